@@ -1,0 +1,94 @@
+// Package toolspec says what a tool is, and keeps the registry of them.
+//
+// A tool knows nothing of actors or permissions. It declares the risk of a
+// call, and the caller decides whether and when to run it.
+package toolspec
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// Tool is something that a model can call.
+type Tool struct {
+	Name        string
+	Description string
+	Schema      json.RawMessage // JSON Schema of the arguments
+
+	// Assess says what a call would do. It runs before anyone is asked, must
+	// be quick, and changes nothing. An error goes to the model as the result.
+	Assess func(Call) (Risk, error)
+
+	// Run makes the call. An error goes to the model as a failed result, so it
+	// should say what to try next.
+	Run func(context.Context, Call) (Result, error)
+}
+
+// Call is one use of a tool.
+type Call struct {
+	Arguments json.RawMessage // a JSON object that fits the tool's schema
+	Session   string
+	Workspace string // absolute
+
+	Env        []string // for child processes; already free of secrets
+	Unconfined bool     // bypass mode: no sandbox, and paths may leave the workspace
+	Network    bool     // the person allowed this call to use the network
+}
+
+// Class is the broad kind of thing that a call does.
+type Class string
+
+// The classes, from harmless to arbitrary.
+const (
+	Read    Class = "read"    // changes nothing, so it may be repeated and run in parallel
+	Edit    Class = "edit"    // changes only Risk.Paths
+	Command Class = "command" // may change anything in the workspace
+)
+
+// Risk is what the permission gate and the trash need to know about a call.
+type Risk struct {
+	Class   Class    `json:"class"`
+	Paths   []string `json:"paths,omitempty"`   // absolute files that an Edit changes
+	Network bool     `json:"network,omitempty"` // reaches other machines
+	Deletes bool     `json:"deletes,omitempty"` // removes files, or discards work
+	Extends bool     `json:"extends,omitempty"` // adds to what Kalo itself will run later
+}
+
+// Result is what a call produced.
+type Result struct {
+	Text    string  `json:"text"`
+	Images  []Image `json:"images,omitempty"`
+	Failed  bool    `json:"failed,omitempty"`
+	Details Details `json:"details,omitzero"`
+}
+
+// Image is a picture for a model that can see.
+type Image struct {
+	MimeType string `json:"mimeType"`
+	Data     []byte `json:"data"`
+}
+
+// Details is the part of a result that is shown to people, not to the model.
+type Details struct {
+	Diff    string `json:"diff,omitempty"`    // unified
+	Todos   []Todo `json:"todos,omitempty"`   // the whole list, as it now stands
+	Session string `json:"session,omitempty"` // the subagent that did the work
+}
+
+// Todo is one line of the model's plan.
+type Todo struct {
+	Text   string `json:"text"`
+	Status string `json:"status"` // pending, doing or done
+}
+
+// Always returns an Assess function for a tool whose risk never varies.
+func Always(risk Risk) func(Call) (Risk, error) {
+	return func(Call) (Risk, error) { return risk, nil }
+}
+
+// Args decodes the arguments of a call.
+func Args[T any](call Call) (T, error) {
+	var args T
+	err := json.Unmarshal(call.Arguments, &args)
+	return args, err
+}
