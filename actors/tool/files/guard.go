@@ -1,0 +1,105 @@
+package files
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// guard keeps Kalo's secrets and the user's credentials from one call.
+type guard struct {
+	secrets     []string // resolved
+	secretFiles func() []fs.FileInfo
+	unconfined  bool
+}
+
+func newGuard(secrets []string, unconfined bool) *guard {
+	g := &guard{unconfined: unconfined}
+	for _, secret := range secrets {
+		g.secrets = append(g.secrets, resolve(secret))
+	}
+	g.secretFiles = sync.OnceValue(func() []fs.FileInfo { return filesUnder(g.secrets) })
+	return g
+}
+
+func (g *guard) admit(p *place) error {
+	secret := slices.ContainsFunc(g.secrets, func(secret string) bool { return covers(secret, p.real) })
+	if info, err := os.Stat(p.real); secret || err == nil && g.isLinkToSecret(info) {
+		return errSecret(p.name)
+	}
+	if !g.unconfined && (isCredential(p.asked) || isCredential(p.real)) {
+		return fmt.Errorf("%s may hold credentials, so the file tools leave it alone; ask the user to look at it or change it", p.name)
+	}
+	return nil
+}
+
+// isLinkToSecret reports whether a file is a hard link to a secret one.
+func (g *guard) isLinkToSecret(info fs.FileInfo) bool {
+	return info.Mode().IsRegular() && mayHaveOtherNames(info) &&
+		slices.ContainsFunc(g.secretFiles(), func(secret fs.FileInfo) bool { return os.SameFile(secret, info) })
+}
+
+func errSecret(name string) error {
+	return fmt.Errorf("%s holds Kalo's own secrets, which no tool may touch; go on without it", name)
+}
+
+func filesUnder(paths []string) []fs.FileInfo {
+	var files []fs.FileInfo
+	for _, path := range paths {
+		_ = filepath.WalkDir(path, func(path string, _ fs.DirEntry, _ error) error {
+			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+				files = append(files, info)
+			}
+			return nil
+		})
+	}
+	return files
+}
+
+// folded spells a path as the laxest file system would compare it.
+func folded(path string) string {
+	return strings.TrimRight(strings.ToLower(filepath.ToSlash(path)), ". ")
+}
+
+// isCredential reports whether a path is one where people keep keys and passwords.
+func isCredential(path string) bool {
+	path = folded(path)
+	for part := range strings.SplitSeq(path, "/") {
+		if part == ".ssh" || part == ".aws" || part == ".gnupg" {
+			return true
+		}
+	}
+	name := path[strings.LastIndexByte(path, '/')+1:]
+	switch name {
+	case ".env", ".envrc", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials",
+		"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "id_ecdsa_sk", "id_ed25519_sk",
+		"credentials.json", "secrets.json", "secrets.yaml", "secrets.yml", "secrets.toml":
+		return true
+	}
+	switch filepath.Ext(name) {
+	case ".example", ".sample", ".template", ".dist":
+		return false
+	case ".key", ".p12", ".pfx", ".ppk":
+		return true
+	case ".pem":
+		return strings.Contains(name, "key") || strings.Contains(name, "priv")
+	}
+	return strings.HasPrefix(name, ".env.") ||
+		strings.HasSuffix(path, "/.docker/config.json") || strings.HasSuffix(path, "/.kube/config")
+}
+
+// gitRuns reports whether a file can make git run a program later: a hook, a
+// configuration, or a pointer to another repository's hooks and configuration.
+func gitRuns(path string) bool {
+	path = folded(path)
+	_, inside, found := strings.Cut(path, "/.git/")
+	name := filepath.Base(path)
+	if !found {
+		return name == ".git" || name == ".gitconfig"
+	}
+	return strings.Contains("/"+inside, "/hooks/") || name == "config" || name == "config.worktree" || name == "commondir"
+}

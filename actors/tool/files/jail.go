@@ -1,0 +1,141 @@
+package files
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"kalo/internal/toolspec"
+)
+
+const (
+	maxPathLength = 4096
+	maxLinks      = 40
+)
+
+// locate resolves a path from the model, and refuses one that the call may not touch.
+func (t *toolbox) locate(call toolspec.Call, name string, class toolspec.Class) (*place, error) {
+	if len(name) > maxPathLength || strings.ContainsRune(name, 0) {
+		return nil, fmt.Errorf("a path has at most %d bytes, and none of them is NUL", maxPathLength)
+	}
+	if name == "" {
+		name = "."
+	}
+	p := &place{name: name, asked: absolute(call.Workspace, name), workspace: resolve(call.Workspace)}
+	p.real = resolve(p.asked)
+	p.guard = newGuard(pathsOf(t.Secret), call.Unconfined)
+	if err := p.guard.admit(p); err != nil {
+		return nil, err
+	}
+	if call.Unconfined {
+		p.base = p.workspace
+		if !within(p.base, p.real) {
+			p.base = existingParent(p.real)
+		}
+		return p, nil
+	}
+
+	bases := []string{p.workspace}
+	if class == toolspec.Read {
+		for _, folder := range t.Readable {
+			bases = append(bases, resolve(folder))
+		}
+	}
+	i := slices.IndexFunc(bases, func(base string) bool { return within(base, p.real) })
+	if i < 0 {
+		return nil, fmt.Errorf("%s leads outside the workspace %s; use a path inside it, or ask the user to change the workspace", name, call.Workspace)
+	}
+	p.base = bases[i]
+	if class == toolspec.Edit && t.protects(p) {
+		return nil, fmt.Errorf("%s belongs to Kalo's own home, which the file tools do not change; ask the user to edit it", name)
+	}
+	return p, nil
+}
+
+func (t *toolbox) protects(p *place) bool {
+	return slices.ContainsFunc(pathsOf(t.Protected), func(folder string) bool {
+		folder = resolve(folder)
+		return covers(folder, p.real) && !covers(folder, filepath.Dir(p.workspace))
+	})
+}
+
+func pathsOf(list func() []string) []string {
+	if list == nil {
+		return nil
+	}
+	return list()
+}
+
+func absolute(workspace, name string) string {
+	if name == "~" || strings.HasPrefix(name, "~/") {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, name[1:])
+		}
+	}
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(workspace, name)
+}
+
+// resolve follows the links in a path whose end need not exist, a dangling
+// link included. What cannot be resolved is left for os.Root to refuse.
+func resolve(path string) string {
+	missing := ""
+	for links := 0; links < maxLinks; {
+		if real, err := filepath.EvalSymlinks(path); err == nil {
+			return filepath.Join(real, missing)
+		}
+		parent := filepath.Dir(path)
+		target, err := os.Readlink(path)
+		switch {
+		case err == nil && filepath.IsAbs(target):
+			path, links = filepath.Clean(target), links+1
+		case err == nil:
+			path, links = filepath.Join(resolve(parent), target), links+1
+		case parent == path:
+			return filepath.Join(path, missing)
+		default:
+			path, missing = parent, filepath.Join(filepath.Base(path), missing)
+		}
+	}
+	return filepath.Join(path, missing)
+}
+
+func existingParent(path string) string {
+	for {
+		parent := filepath.Dir(path)
+		if _, err := os.Stat(parent); parent == path || !errors.Is(err, fs.ErrNotExist) {
+			return parent
+		}
+		path = parent
+	}
+}
+
+// within reports whether path is folder or lies below it, going by names alone.
+func within(folder, path string) bool {
+	rel, err := filepath.Rel(folder, path)
+	return err == nil && (rel == "." || filepath.IsLocal(rel))
+}
+
+// covers is within for refusing: it also sees through another case, and through
+// any other second name that the file system has for the folder.
+func covers(folder, path string) bool {
+	if within(strings.ToLower(folder), strings.ToLower(path)) {
+		return true
+	}
+	want, err := os.Stat(folder)
+	if err != nil {
+		return false
+	}
+	for below := ""; path != below; below, path = path, filepath.Dir(path) {
+		if info, err := os.Stat(path); err == nil && os.SameFile(want, info) {
+			return true
+		}
+	}
+	return false
+}
