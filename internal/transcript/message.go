@@ -1,12 +1,17 @@
 package transcript
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"strings"
+)
 
 // The roles of a Message.
 const (
 	RoleUser       = "user"
 	RoleAssistant  = "assistant"
 	RoleToolResult = "toolResult"
+	RoleBash       = "bashExecution" // a command that the user ran
+	RoleCustom     = "custom"
 )
 
 // The types of a Block.
@@ -44,6 +49,15 @@ type Message struct {
 	ToolName   string          `json:"toolName,omitempty"`
 	IsError    bool            `json:"isError,omitempty"`
 	Details    json.RawMessage `json:"details,omitempty"` // for people; never sent to a model
+
+	Command            string `json:"command,omitempty"`
+	Output             string `json:"output,omitempty"`
+	ExitCode           int    `json:"exitCode,omitempty"`
+	Cancelled          bool   `json:"cancelled,omitempty"`
+	ExcludeFromContext bool   `json:"excludeFromContext,omitempty"`
+
+	CustomType string `json:"customType,omitempty"`
+	Display    bool   `json:"display,omitempty"`
 }
 
 // Content is the body of a message.
@@ -91,4 +105,35 @@ type Cost struct {
 // Text returns content made of one text block.
 func Text(text string) Content {
 	return Content{{Type: BlockText, Text: text}}
+}
+
+// Text returns the visible text, with a line break between blocks.
+func (c Content) Text() string {
+	return c.join(BlockText, func(b *Block) string { return b.Text })
+}
+
+// Thinking returns the reasoning, with a line break between blocks.
+func (c Content) Thinking() string {
+	return c.join(BlockThinking, func(b *Block) string { return b.Thinking })
+}
+
+// Calls returns the tool calls, in order.
+func (c Content) Calls() []Block {
+	var calls []Block
+	for _, b := range c {
+		if b.Type == BlockToolCall {
+			calls = append(calls, b)
+		}
+	}
+	return calls
+}
+
+func (c Content) join(blockType string, field func(*Block) string) string {
+	var parts []string
+	for i := range c {
+		if text := field(&c[i]); c[i].Type == blockType && text != "" {
+			parts = append(parts, text)
+		}
+	}
+	return strings.Join(parts, "\n")
 }
