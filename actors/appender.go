@@ -1,0 +1,127 @@
+package actors
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"kalo/internal/linefile"
+	"kalo/persistence"
+)
+
+const (
+	// appendDelay gathers the lines of quick steps under one sync of the file.
+	appendDelay = 50 * time.Millisecond
+	appendRetry = 5 * time.Second
+)
+
+// appender carries committed lines to their files, and then deletes them from the store.
+type appender struct {
+	sys    *System
+	nudged signal
+	// from is below every pending line. Scans start there to skip tombstones.
+	from atomic.Uint64
+
+	mu sync.Mutex
+	// written holds the files whose last append succeeded in this run. Any other
+	// may already have some of its pending lines.
+	written map[string]bool
+}
+
+// Unwritten returns the committed lines that may not have reached a file yet.
+// Call it before reading the file, and no line is missed.
+func (s *System) Unwritten(file string) (texts [][]byte) {
+	for _, line := range s.appender.pending() {
+		if line.Name == file {
+			texts = append(texts, line.Body)
+		}
+	}
+	return texts
+}
+
+// Flush writes every committed line to its file now. A line that cannot be
+// written stays in the store, and holds up no other file.
+func (s *System) Flush() error { return s.appender.flush() }
+
+func (a *appender) nudge() { a.nudged.raise() }
+
+func (a *appender) run(ctx context.Context) {
+	var reported string
+	for wait := appendDelay; ; {
+		select {
+		case <-a.nudged:
+		case <-ctx.Done():
+			return
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return
+		}
+		err := a.flush()
+		if err == nil {
+			wait, reported = appendDelay, ""
+			continue
+		}
+		if err.Error() != reported {
+			a.sys.opts.Log.Error(err.Error())
+		}
+		wait, reported = appendRetry, err.Error()
+		a.nudge()
+	}
+}
+
+func (a *appender) pending() (lines []persistence.Line) {
+	_ = a.sys.store.View(func(v persistence.View) { lines = v.Lines(a.from.Load()) }) // none in a closed store
+	return lines
+}
+
+func (a *appender) flush() (failure error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	lines := a.pending()
+	if len(lines) == 0 {
+		return nil
+	}
+	byFile := map[string][][]byte{}
+	for _, line := range lines {
+		byFile[line.Name] = append(byFile[line.Name], line.Body)
+	}
+	for file, texts := range byFile {
+		failure = cmp.Or(failure, a.write(file, texts))
+	}
+
+	from := lines[len(lines)-1].Number + 1
+	err := a.sys.commit(func(tx txn) error {
+		for _, line := range lines {
+			if a.written[line.Name] {
+				tx.DeleteLine(line.Number)
+			} else {
+				from = min(from, line.Number)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		clear(a.written)
+		return err
+	}
+	a.from.Store(from)
+	return failure
+}
+
+func (a *appender) write(file string, texts [][]byte) error {
+	add := linefile.AppendMissing
+	if a.written[file] {
+		add = linefile.Append
+	}
+	err := add(filepath.Join(a.sys.opts.Dir, file), texts)
+	if a.written[file] = err == nil; err != nil {
+		return fmt.Errorf("%w; the new lines are kept, and will be written once that is mended", err)
+	}
+	return nil
+}

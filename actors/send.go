@@ -1,0 +1,70 @@
+package actors
+
+import (
+	"kalo/internal/fault"
+	"kalo/persistence"
+)
+
+// maxIDBytes bounds a message id, which is part of a key.
+const maxIDBytes = 256
+
+// Queue puts msg in an actor's work lane, creating the actor if need be, and
+// returns once it is on disk. It refuses when the lane or the disk is full.
+//
+// If id is not empty, and a message with that id was accepted for this path in
+// the last seven days, msg is acknowledged and dropped.
+func (s *System) Queue(to Path, id string, msg Message) error {
+	if err := s.store.Room(); err != nil {
+		return err
+	}
+	return s.accept(to, persistence.Mail{Payload: s.encode(msg), ID: id, Lane: persistence.Work})
+}
+
+// Interject is Queue for the control lane: msg goes ahead of waiting work,
+// reaches a busy actor, and is never refused.
+func (s *System) Interject(to Path, id string, msg Message) error {
+	return s.accept(to, persistence.Mail{Payload: s.encode(msg), ID: id})
+}
+
+func (s *System) accept(to Path, mail persistence.Mail) error {
+	kind, ok := s.kinds[to.Kind()]
+	if !ok {
+		return fault.Invalid.Errorf("there is no kind of actor called %q", to.Kind())
+	}
+	if len(mail.ID) > maxIDBytes {
+		return fault.Invalid.Errorf("a message id may have at most %d bytes", maxIDBytes)
+	}
+	return s.commit(func(tx txn) error {
+		if mail.ID != "" && tx.Seen(string(to), mail.ID) {
+			return nil
+		}
+		record := tx.ensure(to, "")
+		if mail.Lane == persistence.Work && record.Lanes[mail.Lane].Len() >= kind.Capacity {
+			return fault.MailboxFull.Errorf("%s already has %d messages waiting, so send this one later", to, kind.Capacity)
+		}
+		if mail.ID != "" {
+			tx.MarkSeen(string(to), mail.ID, s.Now())
+		}
+		tx.deliver(record, mail)
+		return nil
+	})
+}
+
+// Send puts msg in the control lane of an actor that exists, and returns once
+// it is on disk. It never revives one that has finished.
+func (s *System) Send(to Path, msg Message) error {
+	mail := persistence.Mail{Payload: s.encode(msg)}
+	return s.commit(func(tx txn) error {
+		record := tx.Actor(string(to))
+		if record == nil {
+			return notFound(to)
+		}
+		tx.deliver(record, mail)
+		return nil
+	})
+}
+
+// Crash makes an actor wake and panic, once.
+func (s *System) Crash(path Path) error { return s.Send(path, crash{}) }
+
+func notFound(path Path) error { return fault.NotFound.Errorf("there is no actor at %s", path) }

@@ -1,0 +1,108 @@
+package actors
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"kalo/persistence"
+)
+
+const (
+	// clockCheck is how often a timer looks at the wall clock. Go's own timers
+	// stand still while a laptop sleeps.
+	clockCheck = 10 * time.Second
+
+	// shutdownGrace lets a short command or a write finish, so that it need not
+	// be reported as interrupted.
+	shutdownGrace = 3 * time.Second
+)
+
+// tasks tracks the goroutines of effects and timers, by token.
+type tasks struct {
+	mu      sync.Mutex
+	running map[uint64]runningTask
+	done    sync.WaitGroup
+}
+
+type runningTask struct {
+	cancel context.CancelFunc
+	once   bool
+}
+
+// launch runs a committed task beside its actor.
+func (s *System) launch(task persistence.Task) {
+	ctx, cancel := context.WithCancel(context.Background())
+	s.tasks.mu.Lock()
+	defer s.tasks.mu.Unlock()
+	s.tasks.running[task.Token] = runningTask{cancel, s.effects[task.Name].once}
+	s.tasks.done.Go(func() {
+		defer s.tasks.cancel(task.Token)
+		result := task.Payload
+		if task.Due.IsZero() {
+			result = s.perform(ctx, task)
+		} else {
+			s.sleepUntil(ctx, task.Due)
+		}
+		// A task that a shutdown cancelled, or whose result misses the store, is
+		// still there for the next run to resume.
+		if ctx.Err() == nil {
+			_ = s.commit(func(tx txn) error {
+				tx.settle(task, result)
+				return nil
+			})
+		}
+	})
+}
+
+func (s *System) sleepUntil(ctx context.Context, due time.Time) {
+	for ctx.Err() == nil && s.Now().Before(due) {
+		select {
+		case <-time.After(min(due.Sub(s.Now()), clockCheck)):
+		case <-ctx.Done():
+		}
+	}
+}
+
+// resume decides what becomes of a task that the last run left unfinished.
+func (tx txn) resume(task persistence.Task, last persistence.Run) {
+	if !last.Clean && task.Due.IsZero() {
+		task.Crashes++
+		tx.SetTask(task)
+	}
+	switch {
+	case tx.sys.effects[task.Name].once:
+		tx.settle(task, tx.sys.encode(EffectFailed{task.Name, "interrupted by a restart of Kalo", true}))
+	case task.Crashes >= maxAttempts:
+		tx.settle(task, tx.sys.encode(EffectFailed{task.Name, "Kalo died each time that it tried this", true}))
+	default:
+		tx.Then(func() { tx.sys.launch(task) })
+	}
+}
+
+func (t *tasks) cancel(token uint64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if task, ok := t.running[token]; ok {
+		task.cancel()
+		delete(t.running, token)
+	}
+}
+
+// stop ends every task and waits for it.
+func (t *tasks) stop() {
+	t.cancelIf(func(task runningTask) bool { return !task.once })
+	grace := time.AfterFunc(shutdownGrace, func() { t.cancelIf(func(runningTask) bool { return true }) })
+	defer grace.Stop()
+	t.done.Wait()
+}
+
+func (t *tasks) cancelIf(chosen func(runningTask) bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, task := range t.running {
+		if chosen(task) {
+			task.cancel()
+		}
+	}
+}

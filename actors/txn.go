@@ -1,0 +1,84 @@
+package actors
+
+import "kalo/persistence"
+
+// txn pairs each write to the store with what must follow once it is durable.
+type txn struct {
+	*persistence.Tx
+	sys *System
+}
+
+func (s *System) commit(change func(txn) error) error {
+	return s.store.Commit(func(tx *persistence.Tx) error { return change(txn{tx, s}) })
+}
+
+func (tx txn) ensure(path, owner Path) *persistence.Record {
+	if record := tx.Actor(string(path)); record != nil {
+		return record
+	}
+	return tx.Create(string(path), string(owner))
+}
+
+func (tx txn) deliver(to *persistence.Record, mail persistence.Mail) {
+	mail.Run = tx.sys.run
+	tx.Push(to, mail)
+	tx.Then(func() { tell(tx.sys, wake(to.Path)) })
+}
+
+// acknowledge takes mail from the front of its lane.
+func (tx txn) acknowledge(record *persistence.Record, mail persistence.Mail) {
+	tx.Pop(record, mail.Lane)
+	if mail.Token != 0 && record.Awaits[mail.Task] == mail.Token {
+		delete(record.Awaits, mail.Task)
+	}
+}
+
+func (tx txn) emit(path, eventType string, data []byte) {
+	tx.AddEvent(persistence.Event{
+		Payload: persistence.Payload{Name: eventType, Body: data},
+		Actor:   path,
+		Time:    tx.sys.Now(),
+	})
+	tx.Then(tx.sys.watchers.nudge)
+}
+
+func (tx txn) start(record *persistence.Record, task persistence.Task) {
+	tx.cancel(record, task.Name)
+	if record.Awaits == nil {
+		record.Awaits = map[string]uint64{}
+	}
+	record.Awaits[task.Name] = task.Token
+	tx.SetTask(task)
+	tx.Then(func() { tx.sys.launch(task) })
+}
+
+func (tx txn) cancel(record *persistence.Record, name string) {
+	if token, ok := record.Awaits[name]; ok {
+		delete(record.Awaits, name)
+		tx.DeleteTask(record.Path, name)
+		tx.Then(func() { tx.sys.tasks.cancel(token) })
+	}
+}
+
+// settle replaces a task by its result, unless nobody wants that any more.
+func (tx txn) settle(task persistence.Task, result persistence.Payload) {
+	if record := tx.Actor(task.Actor); record != nil && record.Awaits[task.Name] == task.Token {
+		tx.DeleteTask(task.Actor, task.Name)
+		tx.deliver(record, persistence.Mail{Payload: result, Task: task.Name, Token: task.Token})
+	}
+}
+
+func (tx txn) remove(record *persistence.Record) {
+	tx.removeOwned(record)
+	for name := range record.Awaits {
+		tx.cancel(record, name)
+	}
+	tx.Remove(record)
+	tx.Then(func() { tell(tx.sys, retire(record.Path)) })
+}
+
+func (tx txn) removeOwned(record *persistence.Record) {
+	for _, child := range tx.Owned(record.Path) {
+		tx.remove(tx.Actor(child))
+	}
+}

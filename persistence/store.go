@@ -1,0 +1,166 @@
+// Package persistence keeps the kernel's work in flight in a pebble store.
+//
+// All writes go through one committer, and all reads see only what it has
+// synced. A storage failure is never returned, since no caller could mend it:
+// it goes to Options.Fatal, which ends the process.
+package persistence
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"syscall"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"kalo/internal/fault"
+)
+
+const (
+	// Format numbers the layout of keys and values. A change to either needs a
+	// new number and a migration.
+	Format = 1
+
+	// minFreeBytes is kept free so that work already accepted can finish.
+	minFreeBytes = 16 << 20
+)
+
+// ErrClosed is returned by a store that has been closed.
+var ErrClosed = fault.Unavailable.Errorf("kalo is shutting down")
+
+// Options say where a store lives and what happens when it fails.
+type Options struct {
+	Dir string
+	// Memory, if set, holds the store in place of the disk.
+	Memory *Memory
+	// Fatal reports a storage failure and must not return.
+	Fatal func(error)
+	// Halt, if set, is asked after each sync whether to stop dead before
+	// anyone hears of that commit. Crash tests use it.
+	Halt func() bool
+}
+
+// Store is an open store.
+type Store struct {
+	opts Options
+	fs   vfs.FS
+	db   *pebble.DB
+
+	requests chan *request
+	closing  chan struct{}
+	stopped  chan struct{} // closed when the committer has returned
+
+	mu      sync.Mutex
+	durable *snapshot // nil once closed
+	readers sync.WaitGroup
+}
+
+// Open opens the store, creating it if need be.
+func Open(opts Options) (*Store, error) {
+	s := &Store{
+		opts:     opts,
+		fs:       vfs.Default,
+		requests: make(chan *request, maxGroup),
+		closing:  make(chan struct{}),
+		stopped:  make(chan struct{}),
+	}
+	if opts.Memory != nil {
+		s.fs = opts.Memory.fs
+	}
+	if err := s.open(); err != nil {
+		return nil, s.explain(err)
+	}
+	all := reader{s, s.db}
+	tx := &Tx{seq: all.lastNumber(tableEvent), line: all.lastNumber(tableLine)}
+	s.publish(tx.seq)
+	go s.commitAll(tx)
+	return s, nil
+}
+
+func (s *Store) open() (err error) {
+	if err := s.fs.MkdirAll(s.opts.Dir, 0o700); err != nil {
+		return err
+	}
+	s.db, err = pebble.Open(s.opts.Dir, &pebble.Options{
+		FS: s.fs,
+		// Older formats open a damaged log in silence, dropping synced commits.
+		FormatMajorVersion: pebble.FormatValueSeparation,
+		Logger:             logger{s},
+		// With no room to flush, pebble would stall commits for ever.
+		EventListener: &pebble.EventListener{BackgroundError: s.check},
+	})
+	if err != nil {
+		return err
+	}
+	if err := s.checkFormat(); err != nil {
+		return errors.Join(err, s.db.Close())
+	}
+	return nil
+}
+
+func (s *Store) checkFormat() error {
+	var format int
+	if !(reader{s, s.db}).get(keyFormat, &format) {
+		return s.db.Set(keyFormat, encode(Format, nil), pebble.Sync)
+	}
+	if format != Format {
+		return fmt.Errorf("it has format %d and this Kalo reads format %d, so run a newer Kalo", format, Format)
+	}
+	return nil
+}
+
+// Room returns an error when the disk is too full to accept new work.
+func (s *Store) Room() error {
+	if usage, err := s.fs.GetDiskUsage(s.opts.Dir); err == nil && usage.AvailBytes < minFreeBytes {
+		return fault.DiskFull.Errorf("the disk that holds %s is full (under %d MB free), so free some space and send this again",
+			s.opts.Dir, minFreeBytes>>20)
+	}
+	return nil
+}
+
+// Close finishes the commit in progress and refuses all others.
+func (s *Store) Close() error {
+	close(s.closing)
+	<-s.stopped
+	s.replace(nil)
+	s.readers.Wait()
+	// A flush now spares the next start from replaying the log.
+	if s.opts.Memory == nil && s.Room() == nil {
+		s.check(s.db.Flush())
+	}
+	return s.db.Close()
+}
+
+// check ends the process on a storage failure.
+func (s *Store) check(err error) {
+	if err != nil {
+		s.opts.Fatal(s.explain(err))
+	}
+}
+
+func (s *Store) explain(err error) error {
+	if errors.Is(err, syscall.ENOSPC) {
+		return fault.DiskFull.Errorf("the disk that holds %s is full, so free some space and start Kalo again; nothing accepted is lost", s.opts.Dir)
+	}
+	return fmt.Errorf("cannot use the store in %s: %w", s.opts.Dir, err)
+}
+
+// logger matters for Fatalf: if that returned, a failed commit would report success.
+type logger struct{ store *Store }
+
+func (logger) Infof(string, ...any) {}
+
+func (logger) Errorf(format string, args ...any) {
+	slog.Error("store: " + fmt.Sprintf(format, args...))
+}
+
+func (l logger) Fatalf(format string, args ...any) {
+	for _, arg := range args {
+		if err, ok := arg.(error); ok {
+			l.store.check(err)
+		}
+	}
+	l.store.check(fmt.Errorf(format, args...))
+}

@@ -1,0 +1,145 @@
+package persistence
+
+import (
+	"math/rand/v2"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2"
+)
+
+// Tx is the batch that a change reads and writes.
+type Tx struct {
+	reader
+	batch   *pebble.Batch
+	records map[string]*Record // in use, and saved once for the whole group; nil marks a deletion
+	then    []func()
+
+	seq, line uint64 // the last numbers given out
+}
+
+func (tx *Tx) begin(s *Store) {
+	tx.batch = s.db.NewIndexedBatch()
+	tx.reader = reader{s, tx.batch}
+	tx.records = map[string]*Record{}
+	tx.then = nil
+}
+
+func (tx *Tx) saveRecords() {
+	for path, record := range tx.records {
+		if record == nil {
+			tx.delete(tableActor.key(path))
+		} else {
+			tx.set(tableActor.key(path), record, nil)
+		}
+	}
+}
+
+func (tx *Tx) set(key []byte, header any, body []byte) {
+	tx.store.check(tx.batch.Set(key, encode(header, body), nil))
+}
+
+func (tx *Tx) delete(key []byte) { tx.store.check(tx.batch.Delete(key, nil)) }
+
+// Then runs f on the committer once the batch is durable. It must not block.
+func (tx *Tx) Then(f func()) { tx.then = append(tx.then, f) }
+
+// Actor returns the record of the actor at path, or nil. Changes to it are saved.
+func (tx *Tx) Actor(path string) *Record {
+	record, ok := tx.records[path]
+	if !ok {
+		if record = tx.reader.Actor(path); record != nil {
+			tx.records[path] = record
+		}
+	}
+	return record
+}
+
+// Create adds an actor. Its owner may be empty.
+func (tx *Tx) Create(path, owner string) *Record {
+	record := &Record{Path: path, Owner: owner, Life: rand.Uint64()}
+	tx.records[path] = record
+	if owner != "" {
+		tx.set(tableOwned.key(owner, path), nil, nil)
+	}
+	return record
+}
+
+// Remove deletes an actor with its state, mail and tasks. The ids that it has
+// seen stay, so that a late repeat does not bring it back.
+func (tx *Tx) Remove(record *Record) {
+	for lane := range record.Lanes {
+		for record.Lanes[lane].Len() > 0 {
+			tx.Pop(record, Lane(lane))
+		}
+	}
+	for name := range record.Awaits {
+		tx.DeleteTask(record.Path, name)
+	}
+	if record.Owner != "" {
+		tx.delete(tableOwned.key(record.Owner, record.Path))
+	}
+	tx.delete(tableState.key(record.Path))
+	tx.records[record.Path] = nil
+}
+
+// SetState saves an actor's own state.
+func (tx *Tx) SetState(path string, state []byte) { tx.set(tableState.key(path), nil, state) }
+
+// Push puts mail at the back of its lane.
+func (tx *Tx) Push(record *Record, mail Mail) {
+	queue := &record.Lanes[mail.Lane]
+	tx.set(mailKey(record.Path, mail.Lane, queue.Tail), mail, mail.Body)
+	queue.Tail++
+}
+
+// SetHead overwrites the message at the front of mail's lane.
+func (tx *Tx) SetHead(record *Record, mail Mail) {
+	tx.set(mailKey(record.Path, mail.Lane, record.Lanes[mail.Lane].Head), mail, mail.Body)
+}
+
+// Pop deletes the message at the front of a lane.
+func (tx *Tx) Pop(record *Record, lane Lane) {
+	queue := &record.Lanes[lane]
+	tx.delete(mailKey(record.Path, lane, queue.Head))
+	queue.Head++
+}
+
+// Seen reports whether a message with this id has been accepted for path.
+func (tx *Tx) Seen(path, id string) bool { return tx.get(tableSeen.key(path, id), new(int64)) }
+
+// MarkSeen remembers the id of an accepted message.
+func (tx *Tx) MarkSeen(path, id string, now time.Time) {
+	tx.set(tableSeen.key(path, id), now.Unix(), nil)
+}
+
+// SetTask saves a task, in place of the actor's task of the same name.
+func (tx *Tx) SetTask(task Task) { tx.set(tableTask.key(task.Actor, task.Name), task, task.Body) }
+
+// DeleteTask deletes a task.
+func (tx *Tx) DeleteTask(path, name string) { tx.delete(tableTask.key(path, name)) }
+
+// AddLine saves a line that is to be appended to a file.
+func (tx *Tx) AddLine(file string, text []byte) {
+	tx.line++
+	tx.set(tableLine.numbered(tx.line), Payload{Name: file}, text)
+}
+
+// DeleteLine deletes a line that has reached its file.
+func (tx *Tx) DeleteLine(number uint64) { tx.delete(tableLine.numbered(number)) }
+
+// AddEvent saves an event under the next sequence number.
+func (tx *Tx) AddEvent(event Event) {
+	tx.seq++
+	tx.set(tableEvent.numbered(tx.seq), event, event.Body)
+}
+
+// AddDeadLetter saves a dead letter.
+func (tx *Tx) AddDeadLetter(letter DeadLetter) {
+	tx.set(tableLetter.key(letter.Key), letter, letter.Body)
+}
+
+// DeleteDeadLetter deletes a dead letter.
+func (tx *Tx) DeleteDeadLetter(key string) { tx.delete(tableLetter.key(key)) }
+
+// SetRun records the current run.
+func (tx *Tx) SetRun(run Run) { tx.set(keyRun, run, nil) }
