@@ -1,0 +1,94 @@
+package sandbox
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Confinement binds a process for good, and the launcher must stay out of the
+// child's reach. So a second stage confines itself and then becomes the child.
+const (
+	confinerName = "kalo-confiner"
+	mounterName  = "kalo-mounter" // a confiner with a mount namespace of its own
+)
+
+// self still names the running binary after an upgrade has replaced its file.
+const self = "/proc/self/exe"
+
+func executable() (string, error) { return self, nil }
+
+func stageNamed(name string) stage {
+	switch name {
+	case launcherName:
+		return launch
+	case confinerName, mounterName:
+		return func(policy Policy, argv []string) (int, error) {
+			return 0, confine(policy, argv, name == mounterName)
+		}
+	}
+	return nil
+}
+
+func start(policy Policy, argv []string) (*os.Process, error) {
+	// Orphans come to a subreaper, even those that left the process group.
+	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
+		return nil, fmt.Errorf("become a subreaper: %w", err)
+	}
+	runtime.LockOSThread() // Pdeathsig fires when the parent thread ends
+	attr := syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	if policy.Off {
+		return spawn(argv[0], argv, attr)
+	}
+	useScratch()
+	if len(rulesOf(policy).nested()) > 0 {
+		// Many systems forbid this; Landlock alone is then stricter, not looser.
+		if child, err := spawn(self, stageArgs(mounterName, policy, argv), withMountNamespace(attr)); err == nil {
+			return child, nil
+		}
+	}
+	return spawn(self, stageArgs(confinerName, policy, argv), attr)
+}
+
+// killOrphans kills this process's children until there are none. Each death
+// hands over the next generation.
+func killOrphans(childless <-chan struct{}) {
+	giveUp := time.After(waitDelay / 2) // a child of sudo cannot be killed
+	for {
+		select {
+		case <-childless:
+			return
+		case <-giveUp:
+			return
+		case <-time.After(poll):
+			for _, pid := range children() {
+				_ = syscall.Kill(pid, syscall.SIGKILL) // it may have just ended
+			}
+		}
+	}
+}
+
+func children() []int {
+	var pids []int
+	parent := strconv.Itoa(os.Getpid())
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		// The line is "pid (name) state parent ...", and the name may hold anything.
+		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
+		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+		if len(fields) > 1 && string(fields[1]) == parent {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
