@@ -1,0 +1,111 @@
+package walk
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+const maxRuleFileSize = 4 << 20
+
+// ruleFile is the rules of one ignore file, which outrank those of its parent.
+// A nil ruleFile ignores nothing.
+type ruleFile struct {
+	parent *ruleFile
+	folder string // what the patterns are relative to, ending in a slash
+	rules  []rule
+}
+
+type rule struct {
+	pattern     string // in doublestar's syntax
+	head, tail  string // plain text that every match starts and ends with
+	negated     bool
+	foldersOnly bool
+	anchored    bool // matches the path from the rule's folder, and not just a name
+}
+
+// with returns f, overlaid by the rules in a file.
+func (f *ruleFile) with(folder, file string) *ruleFile {
+	var rules []rule
+	for line := range strings.Lines(strings.TrimPrefix(readSmall(file), "\uFEFF")) {
+		if r, ok := parseRule(line); ok {
+			rules = append(rules, r)
+		}
+	}
+	if rules == nil {
+		return f
+	}
+	slices.Reverse(rules) // the last match decides
+	return &ruleFile{parent: f, folder: folder, rules: rules}
+}
+
+// readSmall returns a regular file's text, or nothing: like git, it follows no link.
+func readSmall(path string) string {
+	info, err := os.Lstat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxRuleFileSize {
+		return ""
+	}
+	data, _ := os.ReadFile(path)
+	return string(data)
+}
+
+func (f *ruleFile) ignore(path string, isFolder bool) bool {
+	name := path[strings.LastIndexByte(path, '/')+1:]
+	for ; f != nil; f = f.parent {
+		for i := range f.rules {
+			r, subject := &f.rules[i], name
+			if r.anchored {
+				subject = path[len(f.folder):]
+			}
+			if (isFolder || !r.foldersOnly) && strings.HasSuffix(subject, r.tail) && strings.HasPrefix(subject, r.head) &&
+				doublestar.MatchUnvalidated(r.pattern, subject) {
+				return !r.negated
+			}
+		}
+	}
+	return false
+}
+
+func parseRule(line string) (r rule, ok bool) {
+	line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+	pattern := strings.TrimRight(line, " ")
+	if escapes := len(pattern) - len(strings.TrimRight(pattern, `\`)); escapes%2 == 1 && pattern != line {
+		pattern += " "
+	}
+	if strings.HasPrefix(pattern, "#") {
+		return r, false
+	}
+	pattern, r.negated = strings.CutPrefix(pattern, "!")
+	pattern, r.foldersOnly = strings.CutSuffix(pattern, "/")
+	r.anchored = strings.Contains(pattern, "/")
+	pattern = strings.TrimPrefix(pattern, "/")
+
+	const special = `*?[]\`
+	r.head, r.tail = pattern, pattern
+	if i := strings.IndexAny(pattern, special); i >= 0 {
+		r.head, r.tail = pattern[:i], pattern[strings.LastIndexAny(pattern, special+"/")+1:]
+	}
+	r.pattern = translate(pattern)
+	return r, pattern != "" && doublestar.ValidatePattern(r.pattern)
+}
+
+// translate turns git's pattern syntax into doublestar's, which has braces but
+// no named classes, and in which a/** matches a itself.
+func translate(pattern string) string {
+	for strings.Contains(pattern, "***") {
+		pattern = strings.ReplaceAll(pattern, "***", "**")
+	}
+	if strings.HasSuffix(pattern, "/**") {
+		pattern += "/*"
+	}
+	if !strings.ContainsAny(pattern, "{}[") {
+		return pattern
+	}
+	return strings.NewReplacer(
+		`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, `\[`, `\[`, "{", `\{`, "}", `\}`, "[]", `[\]`, "[!]", `[!\]`,
+		"[:alnum:]", "a-zA-Z0-9", "[:alpha:]", "a-zA-Z", "[:digit:]", "0-9", "[:xdigit:]", "0-9a-fA-F",
+		"[:lower:]", "a-z", "[:upper:]", "A-Z", "[:space:]", " \t\r\n", "[:blank:]", " \t",
+	).Replace(pattern)
+}
