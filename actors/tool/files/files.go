@@ -43,7 +43,7 @@ type toolbox struct {
 // Tools returns the file tools.
 func Tools(options Options) toolspec.Fixed {
 	t := &toolbox{Options: options}
-	return toolspec.Fixed{t.readTool(), t.writeTool(), t.editTool()}
+	return toolspec.Fixed{t.readTool(), t.writeTool(), t.editTool(), t.grepTool(), t.globTool(), t.listTool()}
 }
 
 // pathArg is the argument that all of the tools share.

@@ -28,7 +28,7 @@ func newGuard(secrets []string, unconfined bool) *guard {
 
 func (g *guard) admit(p *place) error {
 	secret := slices.ContainsFunc(g.secrets, func(secret string) bool { return covers(secret, p.real) })
-	if info, err := os.Stat(p.real); secret || err == nil && g.isLinkToSecret(info) {
+	if info, err := os.Stat(p.real); secret || err == nil && g.isSecretFile(info) {
 		return errSecret(p.name)
 	}
 	if !g.unconfined && (isCredential(p.asked) || isCredential(p.real)) {
@@ -37,10 +37,17 @@ func (g *guard) admit(p *place) error {
 	return nil
 }
 
-// isLinkToSecret reports whether a file is a hard link to a secret one.
-func (g *guard) isLinkToSecret(info fs.FileInfo) bool {
-	return info.Mode().IsRegular() && mayHaveOtherNames(info) &&
-		slices.ContainsFunc(g.secretFiles(), func(secret fs.FileInfo) bool { return os.SameFile(secret, info) })
+// withholds is admit for the files of a walk, whose paths hold no links.
+func (g *guard) withholds(path string) bool {
+	return !g.unconfined && isCredential(path) || slices.ContainsFunc(g.secrets, func(secret string) bool {
+		return len(path) >= len(secret) && strings.EqualFold(path[:len(secret)], secret) &&
+			(len(path) == len(secret) || os.IsPathSeparator(path[len(secret)]))
+	})
+}
+
+// isSecretFile knows a secret by what it is, so no hard link disguises it.
+func (g *guard) isSecretFile(info fs.FileInfo) bool {
+	return slices.ContainsFunc(g.secretFiles(), func(secret fs.FileInfo) bool { return os.SameFile(secret, info) })
 }
 
 func errSecret(name string) error {

@@ -79,6 +79,12 @@ func absolute(workspace, name string) string {
 	if filepath.IsAbs(name) {
 		return filepath.Clean(name)
 	}
+	// Models repeat the name of the default workspace, and then get lost in nested copies.
+	if rest, ok := strings.CutPrefix(name, "workspace/"); ok && filepath.Base(workspace) == "workspace" {
+		if _, err := os.Lstat(filepath.Join(workspace, "workspace")); err != nil {
+			name = rest
+		}
+	}
 	return filepath.Join(workspace, name)
 }
 

@@ -65,6 +65,8 @@ func (p *place) stat() (fs.FileInfo, error) {
 	switch {
 	case err != nil:
 		return nil, p.explain(err)
+	case p.guard.isSecretFile(info):
+		return nil, errSecret(p.name)
 	case info.IsDir():
 		return nil, fmt.Errorf("%s is a folder; name a file, or use list_directory", p.name)
 	case !info.Mode().IsRegular():

@@ -38,8 +38,10 @@ func decoded(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
+func hasByteOrderMark(head []byte) bool { return encodingOf(head) != encoding.Nop }
+
 func isBinary(head []byte) bool {
-	return encodingOf(head) == encoding.Nop && bytes.IndexByte(head[:min(len(head), sniffSize)], 0) >= 0
+	return !hasByteOrderMark(head) && bytes.IndexByte(head[:min(len(head), sniffSize)], 0) >= 0
 }
 
 func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }

@@ -10,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
-	"golang.org/x/text/encoding"
 
 	"kalo/internal/toolspec"
 )
@@ -42,7 +41,7 @@ func write(_ context.Context, p *place, args writeArgs) (toolspec.Result, error)
 		return toolspec.Result{}, p.explain(err)
 	}
 	after := args.Content
-	if charset != encoding.Nop {
+	if hasByteOrderMark(old) {
 		after = strings.TrimPrefix(after, "\uFEFF")
 	}
 	if !utf8.ValidString(before) && strings.ContainsRune(after, utf8.RuneError) {
