@@ -1,0 +1,79 @@
+package shell
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	// maxOutput is how much of a stream a result holds: half from each end.
+	maxOutput = 30_000
+
+	// batch is how much is masked at a time, and so the longest line in which
+	// a key is sure to be seen whole.
+	batch = 256 << 10
+)
+
+// output collects a stream of any length in bounded memory. Text is masked
+// before it is cut, so that no cut leaves half a key to be read.
+type output struct {
+	mask  func(string) string
+	spill spill
+
+	pending    []byte // not yet masked
+	head, tail string
+	size       int64
+}
+
+func (r *Runner) newOutput() *output {
+	return &output{mask: r.options.Mask, spill: spill{dir: r.options.SpillDir}}
+}
+
+func (o *output) Write(p []byte) (int, error) {
+	o.pending = append(o.pending, p...)
+	if len(o.pending) >= batch {
+		end := bytes.LastIndexByte(o.pending, '\n') + 1
+		if end == 0 {
+			end = runeStart(o.pending, len(o.pending)-1)
+		}
+		o.take(end)
+	}
+	return len(p), nil
+}
+
+// take moves the first n pending bytes on.
+func (o *output) take(n int) {
+	text := o.mask(strings.ToValidUTF8(string(o.pending[:n]), "\uFFFD"))
+	o.pending = append(o.pending[:0], o.pending[n:]...)
+	o.size += int64(len(text))
+	o.tail += text
+	if o.size <= maxOutput {
+		return
+	}
+	if o.head == "" {
+		o.head = o.tail[:runeStart(o.tail, maxOutput/2)]
+		text = o.tail // all so far
+	}
+	o.spill.write(text)
+	o.tail = o.tail[runeStart(o.tail, len(o.tail)-maxOutput/2):]
+}
+
+// finish ends the stream and returns what the model is to read.
+func (o *output) finish() string {
+	o.take(len(o.pending))
+	if o.head == "" {
+		return o.tail
+	}
+	cut := o.size - int64(len(o.head)+len(o.tail))
+	return fmt.Sprintf("%s\n[%d of %d bytes cut here; %s]\n%s", o.head, cut, o.size, o.spill.finish(), o.tail)
+}
+
+// runeStart returns where the character at index i begins.
+func runeStart[T string | []byte](text T, i int) int {
+	for floor := max(0, i-utf8.UTFMax+1); i > floor && !utf8.RuneStart(text[i]); {
+		i--
+	}
+	return i
+}
