@@ -1,0 +1,111 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"kalo/internal/fault"
+)
+
+const (
+	maxFileSize = 8 << 20
+	maxWarnings = 20 // for one file
+)
+
+// file is the parsed content of a file that people edit. A missing file reads as an empty one.
+type file[T any] struct {
+	path  string
+	parse func(text []byte) (T, error)
+
+	value T     // from the last reading that succeeded
+	good  bool  // whether one has
+	err   error // from the last reading
+
+	current bool // whether seen says anything
+	seen    fs.FileInfo
+}
+
+// refresh reads the file if it has changed, and reports whether it did.
+func (f *file[T]) refresh() bool {
+	info, _ := os.Stat(f.path) // nil on failure, which reading explains
+	if f.current && sameVersion(f.seen, info) {
+		return false
+	}
+	_, _ = f.read() // the outcome is kept in f
+	f.seen, f.current = info, true
+	return true
+}
+
+// read reads the file now, and returns its text if it is sound.
+func (f *file[T]) read() ([]byte, error) {
+	f.current = false
+	text, err := readText(f.path)
+	var value T
+	if err == nil {
+		value, err = f.parse(text)
+	}
+	if err != nil {
+		f.err = fault.Invalid.Errorf("%s: %w", f.path, err)
+		return nil, f.err
+	}
+	f.value, f.good, f.err = value, true, nil
+	return text, nil
+}
+
+// unusable returns the file's error, unless an earlier reading can stand in.
+func (f *file[T]) unusable() error {
+	if f.good {
+		return nil
+	}
+	return f.err
+}
+
+func sameVersion(a, b fs.FileInfo) bool {
+	if a == nil || b == nil {
+		return a == nil && b == nil
+	}
+	return a.Size() == b.Size() && a.ModTime().Equal(b.ModTime()) && a.Mode() == b.Mode() && os.SameFile(a, b)
+}
+
+func readText(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > maxFileSize {
+		return nil, fmt.Errorf("it is larger than the limit of %d MB", maxFileSize>>20)
+	}
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, errors.Unwrap(err) // without the path, which the caller gives
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, err
+	}
+	for i, line := range bytes.Split(text, []byte("\n")) {
+		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+			return nil, fmt.Errorf("line %d is not UTF-8 text; save the file as UTF-8", i+1)
+		}
+	}
+	return text, nil
+}
+
+// nearest returns the known word that is the fewest edits from word, and how many that is.
+func nearest(word string, known []string) (best string, distance int) {
+	for _, candidate := range known {
+		d := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate))
+		if best == "" || d < distance {
+			best, distance = candidate, d
+		}
+	}
+	return best, distance
+}

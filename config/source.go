@@ -1,0 +1,63 @@
+package config
+
+import (
+	"net/http"
+	"sync"
+
+	"github.com/spf13/pflag"
+)
+
+// Source answers from the flags, the environment and the home's files.
+// It is safe for concurrent use.
+type Source struct {
+	home   Home
+	flags  *pflag.FlagSet
+	client *http.Client
+
+	mu       sync.Mutex // guards the files and settings, and is held through a save
+	config   file[configFile]
+	options  file[map[string]any]
+	models   file[modelsFile]
+	auth     file[authFile]
+	master   file[[]byte]
+	settings *loadedSettings
+
+	commands commandCache
+}
+
+// NewSource returns a Source, and reads nothing yet. Of flags, which may be
+// nil, those named listen, model, mode and workspace are settings.
+func NewSource(home Home, flags *pflag.FlagSet) *Source {
+	s := &Source{home: home, flags: flags}
+	s.config = file[configFile]{path: home.Join("config.yaml"), parse: s.parseConfig}
+	s.options = file[map[string]any]{path: home.Join("agent", "settings.json"), parse: s.parseOptions}
+	s.models = file[modelsFile]{path: home.Join("agent", "models.json"), parse: parseModels}
+	s.auth = file[authFile]{path: home.Join("agent", "auth.json"), parse: parseAuth}
+	s.master = file[[]byte]{path: home.Join("master.key"), parse: parseMasterKey}
+	s.client = &http.Client{Transport: newTransport(s)}
+	return s
+}
+
+// Home returns the home that s reads.
+func (s *Source) Home() Home { return s.home }
+
+// Problems returns one sentence for each broken file and each unknown key.
+func (s *Source) Problems() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	settings := s.loadSettings()
+	s.refreshProviders()
+	var problems []string
+	for _, err := range []error{s.config.err, s.options.err, settings.err, s.models.err, s.auth.err, s.master.err} {
+		if err != nil {
+			problems = append(problems, err.Error())
+		}
+	}
+	for _, warning := range s.config.value.warnings {
+		problems = append(problems, s.config.path+": "+warning)
+	}
+	for _, warning := range s.models.value.warnings {
+		problems = append(problems, s.models.path+": "+warning)
+	}
+	return problems
+}
