@@ -1,0 +1,63 @@
+# run, build and bench need only Go. web, test and lint also need Node 20 or later.
+
+GOLANGCI_LINT_VERSION := v2.15.0
+GOLANGCI_LINT ?= .tools/golangci-lint
+
+KALO := bin/kalo$(shell go env GOEXE)
+APP := webui/app
+NODE_MODULES := $(APP)/node_modules/.package-lock.json
+
+# Each set of flags compiles every dependency again, so there are two: this and -race.
+export CGO_ENABLED := 0
+
+.PHONY: build run web test test-go test-web test-live lint lint-go lint-web lint-generated lint-ports bench
+
+build:
+	go build -ldflags '-s -w' -o $(KALO) ./cmd/kalo
+
+run: build
+	$(KALO) serve $(ARGS)
+
+# The types go through a second file, so that a failure leaves the old ones.
+web: build $(NODE_MODULES)
+	$(KALO) rpc --types > bin/api.gen.ts
+	mv bin/api.gen.ts $(APP)/src/api.gen.ts
+	cd $(APP) && npm run build
+
+test: test-go test-web
+
+test-go test-web: export KALO_OFFLINE := 1
+
+test-go:
+	CGO_ENABLED=1 go test -race $(TESTFLAGS) ./...
+
+test-web: build $(NODE_MODULES)
+	cd $(APP) && npm test
+	browser=$$(scripts/chromium) && cd $(APP) && CHROMIUM="$$browser" KALO_BIN="$(CURDIR)/$(KALO)" npm run test:browser
+
+test-live:
+	go test -tags live -v -timeout 30m ./e2e/live
+
+lint: lint-go lint-web lint-generated lint-ports
+
+lint-go: $(GOLANGCI_LINT)
+	$(GOLANGCI_LINT) run
+
+lint-web: $(NODE_MODULES)
+	cd $(APP) && npm run lint && npm run typecheck
+
+lint-generated: build $(NODE_MODULES)
+	scripts/check-generated $(KALO)
+
+lint-ports:
+	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/kalo
+	GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/kalo
+
+bench:
+	go run ./bench
+
+$(NODE_MODULES): $(APP)/package-lock.json
+	cd $(APP) && npm ci --no-audit --no-fund
+
+.tools/golangci-lint:
+	GOBIN="$(CURDIR)/.tools" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
