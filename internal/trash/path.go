@@ -1,0 +1,61 @@
+package trash
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// resolve returns the absolute path without links, as far as it exists.
+func resolve(path string) string {
+	if abs, err := filepath.Abs(path); err == nil {
+		path = abs
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolve(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// reach returns all that a write to path may alter: the path, what it links
+// to, and the folders that would have to be made.
+func reach(path string) []string {
+	const maxLinks = 40
+	var paths []string
+	for range maxLinks {
+		path = filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
+		paths = append(paths, path)
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(filepath.Dir(path), target)
+		}
+		path = target
+	}
+	for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
+		if _, err := os.Lstat(dir); err == nil {
+			break
+		}
+		paths = append(paths, dir)
+	}
+	return paths
+}
+
+// within reports whether path is dir or lies under it. Both are clean.
+func within(dir, path string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	return ok && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(dir[len(dir)-1]))
+}
+
+// display returns path as people see it: relative, if it is in the workspace.
+func display(root, path string) string {
+	if rel, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(rel) {
+		return filepath.ToSlash(rel)
+	}
+	return path
+}
