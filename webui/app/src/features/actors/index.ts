@@ -1,0 +1,10 @@
+import { Network } from "lucide-react";
+import { lazy } from "react";
+import type { Feature } from "@/frame/features";
+import { useStrings } from "./strings";
+
+export default {
+  order: 80,
+  Page: lazy(() => import("./ActorsPage")),
+  nav: { icon: Network, useLabel: () => useStrings().title },
+} satisfies Feature;

@@ -1,0 +1,127 @@
+import { ArrowDown } from "lucide-react";
+import { useLayoutEffect, useRef } from "react";
+import { CopyButton } from "@/ui/CopyButton";
+import { Countdown } from "@/ui/Countdown";
+import { IconButton } from "@/ui/IconButton";
+import { StreamingMarkdown } from "@/ui/Markdown";
+import { Failure, Notice } from "@/ui/Notice";
+import { Spinner } from "@/ui/Spinner";
+import { useCommon } from "@/ui/strings";
+import { Lines } from "./Lines";
+import { Bubble, Reasoning } from "./Message";
+import { discard, resend, type Unsent } from "./outbox";
+import { useStrings } from "./strings";
+import { Subagent } from "./Subagent";
+import type { View } from "./types";
+import { useFollowScroll } from "./useFollowScroll";
+
+interface Props {
+  view?: View | null;
+  unsent: Unsent[];
+  onShowEarlier: () => void;
+}
+
+export function Conversation({ view, unsent, onShowEarlier }: Props) {
+  const t = useStrings();
+  const { scroller, onScroll, onClick, away, toEnd } = useFollowScroll();
+
+  const lastSent = unsent.at(-1)?.params.id;
+  useLayoutEffect(() => {
+    if (lastSent) toEnd();
+  }, [lastSent, toEnd]);
+
+  // Earlier messages arrive above; the reader stays as far from the end as they were.
+  const place = useRef<{ earlier: number; fromEnd: number }>(undefined);
+  const earlier = view?.earlier ?? 0;
+  const showEarlier = () => {
+    place.current = { earlier, fromEnd: scroller.current!.scrollHeight - scroller.current!.scrollTop };
+    onShowEarlier();
+  };
+  useLayoutEffect(() => {
+    if (!place.current || earlier >= place.current.earlier) return;
+    scroller.current!.scrollTo(0, scroller.current!.scrollHeight - place.current.fromEnd);
+    place.current = undefined;
+  }, [earlier, scroller]);
+
+  return (
+    <div className="conversation">
+      <div className="scroller" data-testid="conversation" ref={scroller} onScroll={onScroll} onClick={onClick}>
+        <div className="column lines">
+          {earlier > 0 && (
+            <button className="button quiet" onClick={showEarlier}>
+              {t.earlier(earlier)}
+            </button>
+          )}
+          {view && <Lines session={view.id} lines={view.messages} idle={view.status === "idle"} />}
+          {view && <Progress view={view} />}
+          {view?.queued?.map((text, index) => (
+            <div key={index} className="from-user pending">
+              <Bubble text={text} />
+              <span className="muted small">{t.queued}</span>
+            </div>
+          ))}
+          {unsent
+            .filter(({ params }) => !view?.messages.some((line) => line.id === params.id))
+            .map((message) => (
+              <UnsentMessage key={message.params.id} message={message} />
+            ))}
+        </div>
+      </div>
+      {away && <IconButton className="round to-latest" icon={ArrowDown} label={t.toLatest} onClick={toEnd} />}
+    </div>
+  );
+}
+
+/** What the running turn is doing now, or why the last one failed. */
+function Progress({ view }: { view: View }) {
+  const t = useStrings();
+  const { draft, retry, status, error } = view;
+  if (status === "idle" && !draft) {
+    const reported = view.messages.some((line) => line.notes?.some((note) => note.report?.error === error));
+    return reported ? null : <Failure error={error} />;
+  }
+  return (
+    <>
+      {draft?.reasoning && <Reasoning text={draft.reasoning} live={!draft.text} />}
+      {draft?.text && <StreamingMarkdown text={draft.text} />}
+      {view.subagents?.map((id) => (
+        <Subagent key={id} id={id} />
+      ))}
+      {retry && (
+        <Notice tone="warning">
+          {t.retrying(retry.attempt)} · <Countdown key={retry.at} to={retry.at} /> · {retry.reason}
+        </Notice>
+      )}
+      {status === "running" && !draft && !retry && (
+        <div className="row muted small working">
+          <Spinner /> {t.working}
+        </div>
+      )}
+    </>
+  );
+}
+
+function UnsentMessage({ message }: { message: Unsent }) {
+  const t = useStrings();
+  const common = useCommon();
+  const { text = "", attachments } = message.params;
+  return (
+    <div className="from-user pending">
+      <Bubble text={text} files={attachments?.map(({ name }) => name)} />
+      <Failure error={message.refusal} />
+      {message.refusal ? (
+        <div className="row">
+          <CopyButton text={() => text} />
+          <button className="button small" onClick={() => discard(message)}>
+            {t.discard}
+          </button>
+          <button className="button small" onClick={() => resend(message)}>
+            {common.retry}
+          </button>
+        </div>
+      ) : (
+        <span className="muted small belated">{t.sending}</span>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,72 @@
+import { Undo2 } from "lucide-react";
+import { compact, dollars } from "@/lib/format";
+import { word } from "@/lib/i18n";
+import { LineCounts } from "@/ui/Diff";
+import { Failure, Notice } from "@/ui/Notice";
+import { Paged } from "@/ui/Paged";
+import { useStrings } from "./strings";
+import type { Note, Report } from "./types";
+
+/** Something that Kalo itself said. */
+export function NoteView({ note, onUndo }: { note: Note; onUndo?: () => void }) {
+  const t = useStrings();
+  const { report } = note;
+  if (!report) {
+    return (
+      <Notice>
+        <b>{word(t.noteKinds, note.kind)}</b> · {note.text}
+      </Notice>
+    );
+  }
+  return (
+    <>
+      {report.outcome === "stopped" ? <Notice>{report.error || t.stopped}</Notice> : <Failure error={report.error} />}
+      <Changes changes={report.changes ?? []} onUndo={onUndo} />
+      <Spending spent={report.spent} />
+      {report.judge && <Spending label={t.judge} spent={report.judge} />}
+    </>
+  );
+}
+
+function Spending({ label, spent }: { label?: string; spent: Report["spent"] }) {
+  const t = useStrings();
+  if (!spent.calls) return null;
+  const parts = [
+    label,
+    t.calls(spent.calls),
+    spent.input + spent.output > 0 && t.tokens(compact(spent.input), compact(spent.output)),
+    spent.cached > 0 && t.cached(Math.round((spent.cached / spent.input) * 100)),
+    spent.cost > 0 && dollars(spent.cost),
+  ];
+  return <p className="spending">{parts.filter(Boolean).join(" · ")}</p>;
+}
+
+function Changes({ changes, onUndo }: { changes: NonNullable<Report["changes"]>; onUndo?: () => void }) {
+  const t = useStrings();
+  if (changes.length === 0) return null;
+  return (
+    <section className="card changes">
+      <div className="card-row">
+        <b className="grow">{t.changed(changes.length)}</b>
+        {onUndo && (
+          <button className="button small" onClick={onUndo}>
+            <Undo2 />
+            {t.undo}
+          </button>
+        )}
+      </div>
+      <Paged items={changes} size={8}>
+        {({ path, kind, added, removed }) => (
+          <div key={path} className="card-row">
+            <span className="mono clip" title={path}>
+              {path}
+            </span>
+            <span className="muted small">{word(t.changeKinds, kind)}</span>
+            <span className="grow" />
+            <LineCounts added={added} removed={removed} />
+          </div>
+        )}
+      </Paged>
+    </section>
+  );
+}

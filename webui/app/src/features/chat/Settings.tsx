@@ -1,0 +1,130 @@
+import { ChevronDown, Folder, ShieldOff } from "lucide-react";
+import { type ReactNode, useId } from "react";
+import { compact } from "@/lib/format";
+import { word } from "@/lib/i18n";
+import { useServer } from "@/lib/server";
+import { useSessions } from "./sessions";
+import { useStrings } from "./strings";
+
+export interface Choices {
+  mode?: string;
+  model?: string;
+}
+
+export function Pickers({ mode, model, onChange }: Choices & { onChange: (choices: Choices) => void }) {
+  const t = useStrings();
+  const models = useServer()?.models ?? [];
+  const current = models.find(({ ref }) => ref === model);
+  return (
+    <>
+      {mode && (
+        <Picker
+          label={t.mode}
+          value={mode}
+          shown={word(t.modes, mode)}
+          danger={mode === "bypass"}
+          onChange={(mode) => onChange({ mode })}
+        >
+          {Object.entries(t.modes).map(([value, label]) => (
+            <option key={value} value={value}>
+              {label}
+            </option>
+          ))}
+        </Picker>
+      )}
+      {model && (
+        <Picker label={t.model} value={model} shown={current?.name || model} onChange={(model) => onChange({ model })}>
+          {!current && <option>{model}</option>}
+          {models.map(({ ref }) => (
+            <option key={ref}>{ref}</option>
+          ))}
+        </Picker>
+      )}
+    </>
+  );
+}
+
+interface PickerProps {
+  label: string;
+  value: string;
+  shown: string;
+  danger?: boolean;
+  onChange: (value: string) => void;
+  children: ReactNode;
+}
+
+/** The system's own menu, behind a label that is only as wide as the current choice. */
+function Picker({ label, value, shown, danger, onChange, children }: PickerProps) {
+  return (
+    <span className={`picker ${danger ? "danger" : "muted"}`}>
+      <span className="clip" aria-hidden>
+        {shown}
+      </span>
+      <ChevronDown />
+      <select aria-label={label} value={value} onChange={(event) => onChange(event.target.value)}>
+        {children}
+      </select>
+    </span>
+  );
+}
+
+export function WorkspaceField({ value, onChange }: { value: string; onChange: (folder: string) => void }) {
+  const t = useStrings();
+  const list = useId();
+  const recent = [...new Set(useSessions().map((session) => session.workspace))].slice(0, 20);
+  return (
+    <label className="row muted small workspace-field">
+      <Folder />
+      {t.workspace}
+      <input
+        className="input grow mono"
+        list={list}
+        value={value}
+        placeholder={useServer()?.workspace}
+        spellCheck={false}
+        autoCapitalize="off"
+        onChange={(event) => onChange(event.target.value)}
+      />
+      <datalist id={list}>
+        {recent.map((folder) => (
+          <option key={folder} value={folder} />
+        ))}
+      </datalist>
+    </label>
+  );
+}
+
+/** Says so when commands are not confined, whether by choice or for want of a sandbox. */
+export function SafetyNote({ mode }: { mode?: string }) {
+  const t = useStrings();
+  const sandbox = useServer()?.sandbox;
+  const bypass = mode === "bypass";
+  if (!bypass && (!sandbox || (sandbox.files && sandbox.network))) return null;
+  return (
+    <p className={`safety-note ${bypass ? "danger" : "muted"}`} title={bypass ? undefined : sandbox?.detail}>
+      <ShieldOff /> {bypass ? t.bypassWarning : sandbox?.files ? t.noNetworkSandbox : t.noSandbox}
+    </p>
+  );
+}
+
+export function ContextGauge({ used, window }: { used: number; window: number }) {
+  const t = useStrings();
+  if (!used || !window) return null;
+  const percent = Math.min(100, Math.ceil((used / window) * 100));
+  const label = t.context(compact(used), compact(window));
+  return (
+    <span
+      className={`gauge small ${percent >= 80 ? "warning" : "muted"}`}
+      role="meter"
+      aria-valuenow={percent}
+      aria-label={label}
+      title={label}
+    >
+      <svg viewBox="0 0 16 16">
+        <circle cx="8" cy="8" r="6" opacity="0.25" />
+        <circle cx="8" cy="8" r="6" pathLength="100" strokeDasharray={`${percent} 100`} />
+      </svg>
+      {percent}%
+    </span>
+  );
+}

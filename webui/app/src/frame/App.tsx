@@ -1,0 +1,94 @@
+import "./frame.css";
+import { PanelLeft } from "lucide-react";
+import { type MouseEvent, Suspense, useEffect, useState } from "react";
+import { onSync } from "@/lib/events";
+import { useRoute } from "@/lib/route";
+import { server, useServer } from "@/lib/server";
+import { Boundary } from "@/ui/Boundary";
+import { IconButton } from "@/ui/IconButton";
+import { Notice } from "@/ui/Notice";
+import { Page } from "@/ui/Page";
+import { Toast } from "@/ui/Toast";
+import { Banners } from "./Banners";
+import { type Feature, features } from "./features";
+import { Preferences } from "./Preferences";
+import { useStrings } from "./strings";
+
+export function App() {
+  const t = useStrings();
+  const route = useRoute();
+  const name = route.name || features[0]?.name;
+  const [drawer, setDrawer] = useState(false);
+
+  useEffect(() => onSync(server.reload), []);
+  // Coming back from an editor is when a settings file has most likely changed.
+  useEffect(() => {
+    addEventListener("focus", server.reload);
+    return () => removeEventListener("focus", server.reload);
+  }, []);
+
+  const closeAfterLink = (event: MouseEvent) => {
+    if ((event.target as Element).closest("a")) setDrawer(false);
+  };
+  const reload = (
+    <button className="button small" onClick={() => location.reload()}>
+      {t.reload}
+    </button>
+  );
+  const failed = (
+    <Page title="Kalo">
+      <Notice tone="danger" action={reload}>
+        {t.pageFailed}
+      </Notice>
+    </Page>
+  );
+  return (
+    <div className="app" data-drawer={drawer}>
+      <nav className="sidebar" onClick={closeAfterLink}>
+        <a className="brand" href="#/">
+          <img src="icon.svg" alt="" />
+          Kalo
+        </a>
+        <div className="sidebar-body">{features.map(({ name, Sidebar }) => Sidebar && <Sidebar key={name} />)}</div>
+        {features.map((f) => f.nav && <NavEntry key={f.name} name={f.name} current={f.name === name} {...f.nav} />)}
+        <Preferences />
+      </nav>
+      <button className="scrim" aria-label={t.closeMenu} onClick={() => setDrawer(false)} />
+      <main>
+        <Banners />
+        <div className="page">
+          <IconButton className="menu" icon={PanelLeft} label={t.menu} onClick={() => setDrawer(true)} />
+          <Boundary key={`${name}/${route.path}`} fallback={failed}>
+            <Suspense>
+              <CurrentPage feature={features.find((f) => f.name === name)} path={route.path} />
+            </Suspense>
+          </Boundary>
+        </div>
+      </main>
+      <Toast />
+    </div>
+  );
+}
+
+function NavEntry({
+  name,
+  current,
+  icon: Icon,
+  useLabel,
+}: { name: string; current: boolean } & Required<Feature>["nav"]) {
+  return (
+    <a className="nav-entry" href={`#/${name}`} aria-current={current ? "page" : undefined}>
+      <Icon />
+      {useLabel()}
+    </a>
+  );
+}
+
+function CurrentPage({ feature, path }: { feature?: Feature; path: string }) {
+  const t = useStrings();
+  const info = useServer();
+  if (!feature) return <Page title="Kalo">{t.noPage}</Page>;
+  const Setup = features.find((f) => f.Setup)?.Setup;
+  if (Setup && info?.model === "" && feature === features[0] && !path) return <Setup />;
+  return <feature.Page path={path} />;
+}

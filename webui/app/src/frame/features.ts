@@ -1,0 +1,23 @@
+import type { LucideIcon } from "lucide-react";
+import type { ComponentType } from "react";
+
+/** What the default export of `features/NAME/index.ts` brings. Its page is at `#/NAME`. */
+export interface Feature {
+  /** Features are listed in this order, and the app opens on the first. */
+  order: number;
+  /** Gets what follows `#/NAME/`. Wrap it in `lazy`, so that it loads on demand. */
+  Page: ComponentType<{ path: string }>;
+  nav?: { icon: LucideIcon; useLabel: () => string };
+  /** Shown in the sidebar, above the entries. */
+  Sidebar?: ComponentType;
+  /** Shown in place of the opening page until there is a model. */
+  Setup?: ComponentType;
+  /** Runs once, when the app starts. */
+  start?: () => void;
+}
+
+const found = import.meta.glob<Feature>("../features/*/index.ts", { eager: true, import: "default" });
+
+export const features = Object.entries(found)
+  .map(([file, feature]) => ({ ...feature, name: file.split("/")[2]! }))
+  .sort((a, b) => a.order - b.order);

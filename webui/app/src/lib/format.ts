@@ -1,0 +1,15 @@
+/** Writes 1234 as 1.2k, as token counts are written in both languages. */
+export function compact(n: number): string {
+  if (n < 1000) return String(n);
+  if (n < 999_950) return `${Number((n / 1000).toFixed(1))}k`;
+  return `${Number((n / 1_000_000).toFixed(1))}M`;
+}
+
+export function dollars(amount: number): string {
+  return amount < 0.0001 ? "<$0.0001" : `$${amount.toFixed(amount < 1 ? 4 : 2)}`;
+}
+
+/** Returns the last part of a path, in the spelling of any system. */
+export function baseName(path: string): string {
+  return path.split(/[\\/]/).findLast(Boolean) ?? path;
+}

@@ -1,0 +1,36 @@
+import { useEffect, useMemo } from "react";
+import type { Methods } from "@/api.gen";
+import { coalesce } from "./coalesce";
+import { onSync } from "./events";
+import { call, type Params, type Result, Unreachable } from "./rpc";
+import { Store, useStore } from "./store";
+
+/** The latest result of a method. A failed reload keeps the last result on show. */
+export class Query<M extends keyof Methods> extends Store<{ data?: Result<M>; error?: unknown }> {
+  readonly reload: () => void;
+
+  constructor(method: M, params: Params<M>) {
+    super({});
+    this.reload = coalesce(async () => {
+      try {
+        this.set({ data: await call(method, params) });
+      } catch (error) {
+        // The frame already says when the server is away.
+        if (!(error instanceof Unreachable)) this.set({ ...this.get(), error });
+      }
+    });
+  }
+}
+
+/** Calls a method when the component appears, after each reconnect and, if asked, every so many milliseconds. */
+export function useQuery<M extends keyof Methods>(method: M, params: Params<M>, every?: number) {
+  const key = JSON.stringify(params);
+  const query = useMemo(() => new Query(method, JSON.parse(key) as Params<M>), [method, key]);
+  useEffect(() => onSync(query.reload), [query]);
+  useEffect(() => {
+    if (!every) return;
+    const timer = setInterval(() => document.hidden || query.reload(), every);
+    return () => clearInterval(timer);
+  }, [query, every]);
+  return { ...useStore(query), reload: query.reload };
+}

@@ -1,0 +1,9 @@
+import "./ui/base.css";
+import { createRoot } from "react-dom/client";
+import { App } from "./frame/App";
+import { features } from "./frame/features";
+import { connect } from "./lib/events";
+
+connect();
+for (const feature of features) feature.start?.();
+createRoot(document.getElementById("root")!).render(<App />);

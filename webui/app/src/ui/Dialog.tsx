@@ -1,0 +1,48 @@
+import { type ReactNode, useEffect, useRef } from "react";
+import { holdWhileComposing } from "@/lib/keys";
+import { Failure } from "./Notice";
+import { useCommon } from "./strings";
+import { useAction } from "./useAction";
+
+interface Props {
+  title: string;
+  /** The label of the button that calls `onSubmit`. */
+  verb: string;
+  danger?: boolean;
+  onSubmit: () => Promise<unknown>;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+/** A modal form. It closes once `onSubmit` succeeds, and otherwise shows why not. */
+export function Dialog({ title, verb, danger, onSubmit, onClose, children }: Props) {
+  const t = useCommon();
+  const ref = useRef<HTMLDialogElement>(null);
+  const { busy, error, run } = useAction();
+  const close = () => ref.current?.close();
+  useEffect(() => ref.current?.showModal(), []);
+  return (
+    <dialog ref={ref} aria-label={title} onClose={onClose}>
+      <form
+        className="stack"
+        onKeyDown={holdWhileComposing}
+        onSubmit={(event) => {
+          event.preventDefault();
+          run(() => onSubmit().then(close));
+        }}
+      >
+        <h2>{title}</h2>
+        {children}
+        <Failure error={error} />
+        <div className="row end">
+          <button type="button" className="button" onClick={close}>
+            {t.cancel}
+          </button>
+          <button className={`button ${danger ? "destructive" : "primary"}`} disabled={busy}>
+            {verb}
+          </button>
+        </div>
+      </form>
+    </dialog>
+  );
+}

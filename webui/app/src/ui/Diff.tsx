@@ -1,0 +1,24 @@
+import type { DiffLine } from "./diffLines";
+import { Paged } from "./Paged";
+
+export function Diff({ lines }: { lines: DiffLine[] }) {
+  return (
+    <div className="code diff" tabIndex={0}>
+      <Paged items={lines} size={2000}>
+        {(line, index) => (
+          <div key={index} className={line.kind}>
+            {line.text || " "}
+          </div>
+        )}
+      </Paged>
+    </div>
+  );
+}
+
+export function LineCounts({ added, removed }: { added: number; removed: number }) {
+  return (
+    <span className="line-counts">
+      <span className="good">+{added}</span> <span className="danger">−{removed}</span>
+    </span>
+  );
+}

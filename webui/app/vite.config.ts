@@ -1,0 +1,29 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  base: "./",
+  resolve: { alias: { "@": fileURLToPath(new URL("src", import.meta.url)) } },
+  build: {
+    outDir: "../dist",
+    emptyOutDir: true,
+    // The icons say "use client", which means nothing without server rendering.
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
+  },
+  test: {
+    projects: [
+      { extends: true, test: { name: "unit", include: ["src/**/*.test.{ts,tsx}"], setupFiles: "src/unit-setup.ts" } },
+      {
+        extends: true,
+        test: {
+          name: "browser",
+          include: ["browser/*.test.ts"],
+          fileParallelism: false,
+          testTimeout: 120_000,
+          hookTimeout: 120_000,
+          expect: { poll: { timeout: 30_000 } },
+        },
+      },
+    ],
+  },
+});
