@@ -98,7 +98,7 @@ func (chat) message(e entry, to audience) []any {
 	case transcript.RoleAssistant:
 		return []any{chatAssistant(e.output(to), to)}
 	case transcript.RoleToolResult:
-		m := chatMessage{Role: "tool", Content: textOf(e.input(to)), ToolCallID: e.callID(0, e.msg.ToolCallID)}
+		m := chatMessage{Role: "tool", Content: e.input(to).Text(), ToolCallID: e.callID(0, e.msg.ToolCallID)}
 		if to.resultNames {
 			m.Name = safeToolName(e.msg.ToolName)
 		}
@@ -125,7 +125,7 @@ func chatAssistant(content transcript.Content, to audience) chatMessage {
 			m.addCall(b, to)
 		}
 	}
-	m.Content = inline + textOf(content)
+	m.Content = inline + content.Text()
 	if to.reasoningContent && m.ReasoningContent == nil {
 		m.ReasoningContent = new("")
 	}

@@ -62,17 +62,21 @@ func (t *callTable) read(delta gjson.Result) {
 
 // find returns the call that f continues, or nil if it starts one.
 func (t *callTable) find(f callFragment) *streamedCall {
-	var atIndex *streamedCall
+	var atIndex, withID *streamedCall
 	for _, call := range slices.Backward(t.all) {
 		sameIndex := f.index == "" || call.index == "" || call.index == f.index
-		if f.id != "" && call.ID == f.id && (sameIndex || f.name == "") {
-			return call
+		if f.id != "" && call.ID == f.id {
+			if withID = cmp.Or(withID, call); sameIndex {
+				return call
+			}
 		}
 		if sameIndex && atIndex == nil {
 			atIndex = call
 		}
 	}
 	switch {
+	case withID != nil && f.name == "":
+		return withID
 	case atIndex == nil && f.id == "" && f.name == "" && f.arguments != "" && !opensObject(f.arguments) && len(t.all) > 0:
 		return t.all[len(t.all)-1] // the index counts chunks
 	case atIndex == nil, atIndex.Name == "" && atIndex.ID == "":

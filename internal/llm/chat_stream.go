@@ -2,9 +2,7 @@ package llm
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
-	"slices"
 	"strings"
 
 	openai "github.com/sashabaranov/go-openai"
@@ -26,19 +24,14 @@ func (chat) stream(x *exchange, r *reply) error {
 	err = each(parsed(stream.RecvRaw), func(chunk gjson.Result) (bool, error) {
 		before := r.finish
 		err := c.read(chunk)
-		switch {
-		case r.finish == "":
-		case before == "":
+		if r.finish != "" && (before == "" || c.progressed) {
 			x.endWithin(usageWait)
-		case c.progressed:
-			x.ending = false // some servers give a finish reason with every chunk
-			x.watchdog.Reset(x.idle)
 		}
 		return len(r.parts) > maxParts, err
 	})
 	// Once the answer is whole, only the provider's final word can undo it.
 	f, stated := errors.AsType[*failure](err)
-	if err != nil && (!x.ending || stated && f.kind != Transient) {
+	if err != nil && (r.finish == "" || stated && f.kind != Transient) {
 		return err
 	}
 	if doer.events.done {
@@ -53,9 +46,10 @@ type chatReader struct {
 	*reply
 	reasoning, tagged, extra, answer *part
 
-	tags    thinkTags
-	details reasoningDetails
-	calls   callTable
+	surrogates surrogates
+	tags       thinkTags
+	details    reasoningDetails
+	calls      callTable
 	// progressed says whether the latest chunk added to the reply.
 	progressed bool
 	sawDelta   bool
@@ -136,7 +130,10 @@ func (c *chatReader) readDelta(delta gjson.Result) {
 		}
 	}
 	for _, piece := range content.Array() {
-		c.readText(cmp.Or(piece.Str, piece.Get("text").Str))
+		if piece.IsObject() {
+			piece = piece.Get("text")
+		}
+		c.readText(c.surrogates.join(piece))
 	}
 }
 
@@ -177,55 +174,22 @@ func (c *chatReader) end() {
 	}
 }
 
-// reasoningDetails gathers OpenRouter's reasoning_details, joining the fragments of each.
-type reasoningDetails struct {
-	part  *part
-	items []*reasoningDetail
+// surrogates mends a character whose two \u escapes came in different chunks,
+// as from servers that cut text by UTF-16 units.
+type surrogates struct {
+	first string
 }
 
-type reasoningDetail struct {
-	identity  string
-	fields    map[string]json.RawMessage
-	textField string // "" for one that comes whole
-	text      strings.Builder
-}
-
-// add takes a fragment and returns its readable text.
-func (d *reasoningDetails) add(fragment gjson.Result) string {
-	if !fragment.IsObject() {
-		return ""
+func (s *surrogates) join(text gjson.Result) string {
+	if text.Type != gjson.String || s.first == "" && !strings.HasSuffix(text.Str, "\uFFFD") {
+		return text.Str
 	}
-	kind := fragment.Get("type").Str
-	identity := kind + " " + fragment.Get("index").Raw
-	last := len(d.items) - 1
-	if last < 0 || d.items[last].textField == "" || d.items[last].identity != identity {
-		item := &reasoningDetail{identity: identity, fields: map[string]json.RawMessage{}}
-		if name := strings.TrimPrefix(kind, "reasoning."); slices.Contains([]string{"text", "summary"}, name) {
-			item.textField = name
-		}
-		d.items, last = append(d.items, item), last+1
-	}
-	item, text := d.items[last], ""
-	for key, value := range fragment.ForEach {
-		if key.Str == item.textField {
-			text = value.Str
-		} else if item.fields[key.Str] == nil || value.String() != "" {
-			item.fields[key.Str] = json.RawMessage(value.Raw)
+	raw := s.first + text.Raw[1:len(text.Raw)-1]
+	s.first = ""
+	if i := len(raw) - len(`\ud800`); i >= 0 && strings.HasPrefix(raw[i:], `\u`) {
+		if unit := strings.ToLower(raw[i+2:]); "d800" <= unit && unit < "dc00" {
+			raw, s.first = raw[:i], raw[i:]
 		}
 	}
-	item.text.WriteString(text)
-	return text
-}
-
-func (d *reasoningDetails) end() {
-	var list []map[string]json.RawMessage
-	for _, item := range d.items {
-		if item.textField != "" {
-			item.fields[item.textField] = marshal(item.text.String())
-		}
-		list = append(list, item.fields)
-	}
-	if list != nil {
-		d.part.ThinkingSignature = string(marshal(list))
-	}
+	return gjson.Parse(`"` + raw + `"`).Str
 }

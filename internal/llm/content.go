@@ -75,21 +75,10 @@ func dataURL(image transcript.Block) string {
 	return "data:" + image.MimeType + ";base64," + image.Data
 }
 
-// textOf joins the text blocks of c.
-func textOf(c transcript.Content) string {
-	var texts []string
-	for _, b := range c {
-		if b.Type == transcript.BlockText {
-			texts = append(texts, b.Text)
-		}
-	}
-	return strings.Join(texts, "\n")
-}
-
 // stringOrParts returns c as a plain string if it is only text, and else each block through part.
 func stringOrParts(c transcript.Content, part func(transcript.Block) any) any {
-	if !hasImage(&transcript.Message{Content: c}) {
-		return textOf(c)
+	if !hasImage(c) {
+		return c.Text()
 	}
 	parts := make([]any, len(c))
 	for i, b := range c {

@@ -13,6 +13,9 @@ import (
 	"kalo/internal/transcript"
 )
 
+// framePieces is room for the pieces of a body that are not history.
+const framePieces = 16
+
 // object is a JSON object. Its keys are encoded in order, so always alike.
 type object = map[string]any
 
@@ -20,7 +23,10 @@ type object = map[string]any
 // comes last, so that a longer one only appends.
 func (c *Client) encode(d dialect, req *Request) (*body, int) {
 	to := audienceOf(req.Model)
-	history := repair(req.Messages, to)
+	r, _ := c.repairers.Get().(*repairer)
+	defer c.repairers.Put(r)
+	defer r.reset()
+	history := r.repair(req.Messages, to)
 	c.messages.fill(history, d, to)
 	tools := c.tools.encoded(req.Tools, d, to)
 	input := estimateInput(len(req.System)+len(tools), history)
@@ -36,7 +42,7 @@ func (c *Client) encode(d dialect, req *Request) (*body, int) {
 	head := marshal(settings)
 	head[len(head)-1] = ','
 
-	b := &body{pieces: make([][]byte, 0, len(history)+8)}
+	b := &body{pieces: make([][]byte, 0, len(history)+framePieces)}
 	b.add(head)
 	if len(tools) > 0 {
 		b.add([]byte(`"tools":`), tools, []byte(","))

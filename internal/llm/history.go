@@ -74,11 +74,21 @@ func (e *entry) callID(n int, own string) string {
 	return own
 }
 
+type repairer struct {
+	to      audience
+	out     []entry
+	used    map[string]int        // how often each call id has been seen
+	results []*transcript.Message // those of the current turn that no call has claimed
+}
+
+func newRepairer() any { return &repairer{used: map[string]int{}} }
+
 // repair returns a history that every provider accepts: it begins and ends on
 // the user's side, nothing in it is empty, and each call has a distinct id and
 // one result, right after it. What it does to a message depends on no later turn.
-func repair(messages []*transcript.Message, to audience) []entry {
-	r := repairer{to: to, out: make([]entry, 0, len(messages)+1), used: make(map[string]int, len(messages)/2)}
+// The entries are valid until r is reset.
+func (r *repairer) repair(messages []*transcript.Message, to audience) []entry {
+	r.to = to
 	for i, m := range messages {
 		switch {
 		case m.Role == transcript.RoleUser && hasContent(m):
@@ -93,11 +103,11 @@ func repair(messages []*transcript.Message, to audience) []entry {
 	return r.out
 }
 
-type repairer struct {
-	to      audience
-	out     []entry
-	used    map[string]int        // how often each call id has been seen
-	results []*transcript.Message // those of the current turn that no call has claimed
+// reset lets go of the messages, and keeps the buffers.
+func (r *repairer) reset() {
+	clear(r.out)
+	clear(r.used)
+	r.out, r.results = r.out[:0], nil
 }
 
 func (r *repairer) add(role, text string) {
@@ -152,7 +162,7 @@ func (r *repairer) addAssistant(m *transcript.Message, later []*transcript.Messa
 		if renamed {
 			r.out[at].ids = append(r.out[at].ids, result.callID(0, result.msg.ToolCallID))
 		}
-		if r.to.vision && !r.to.takesResultImages() && hasImage(result.msg) {
+		if r.to.vision && !r.to.takesResultImages() && hasImage(result.msg.Content) {
 			r.addUser(entry{msg: result.msg, imagesOnly: true})
 		}
 	}
@@ -206,13 +216,8 @@ func hasContent(m *transcript.Message) bool {
 	return false
 }
 
-func hasImage(m *transcript.Message) bool {
-	for i := range m.Content {
-		if m.Content[i].Type == transcript.BlockImage {
-			return true
-		}
-	}
-	return false
+func hasImage(c transcript.Content) bool {
+	return slices.ContainsFunc(c, func(b transcript.Block) bool { return b.Type == transcript.BlockImage })
 }
 
 func isBlank(s string) bool { return strings.TrimSpace(s) == "" }

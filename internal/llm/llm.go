@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"sync"
 	"time"
 
 	"kalo/config"
@@ -20,9 +21,10 @@ import (
 // Client calls models. It is safe for concurrent use; share one, since it
 // remembers how it encoded each message.
 type Client struct {
-	http     *http.Client
-	messages messageCache
-	tools    toolCache
+	http      *http.Client
+	messages  messageCache
+	tools     toolCache
+	repairers sync.Pool
 }
 
 // New returns a client that connects as base does; nil means http.DefaultClient.
@@ -33,7 +35,7 @@ func New(base *http.Client) *Client {
 	client := *base
 	client.Timeout = 0 // a steady reply may take any time
 	client.CheckRedirect = stayOnHost
-	return &Client{http: &client}
+	return &Client{http: &client, repairers: sync.Pool{New: newRepairer}}
 }
 
 // Tool is a function that the model may call.
@@ -82,6 +84,12 @@ func dialectOf(m config.Model) (dialect, error) {
 	switch m.API {
 	case config.APICompletions, config.APIGoogle:
 		return chat{}, nil
+	case config.APIResponses:
+		return responses{}, nil
+	case config.APIAnthropic:
+		return anthropic{}, nil
+	case config.APIOllama:
+		return ollama{}, nil
 	}
 	return nil, &Error{Kind: Rejected, Message: fmt.Sprintf(
 		"provider %s has api %q; in models.json use %s, %s, %s, %s or %s", m.Provider, m.API,

@@ -21,8 +21,6 @@ const (
 const (
 	fieldMaxTokens           = "max_tokens"
 	fieldMaxCompletionTokens = "max_completion_tokens"
-
-	maxOllamaWindow = 128 << 10
 )
 
 // withQuirks fills in what m's host is known to need, since a models.json
@@ -51,9 +49,6 @@ func withQuirks(m config.Model) config.Model {
 		m.BaseURL = strings.TrimSuffix(m.BaseURL, "/openai") + "/openai"
 	case config.APIAnthropic:
 		m.BaseURL = strings.TrimSuffix(m.BaseURL, "/v1")
-	case config.APIOllama:
-		m.BaseURL = strings.TrimSuffix(m.BaseURL, "/v1")
-		m.ContextWindow = min(cmp.Or(m.ContextWindow, maxOllamaWindow), maxOllamaWindow)
 	}
 	return m
 }

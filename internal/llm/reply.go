@@ -40,6 +40,9 @@ func (r *reply) newPart(blockType string) *part {
 	return p
 }
 
+// isOver reports whether there is no more to read: the reply is whole, or past its limit.
+func (r *reply) isOver() bool { return r.finish != "" || len(r.parts) > maxParts }
+
 // write adds to p, and shows it unless it is a call's arguments.
 func (r *reply) write(p *part, text string) {
 	p.text.WriteString(text)
@@ -52,8 +55,21 @@ func (r *reply) write(p *part, text string) {
 	}
 }
 
+// settle gives p the whole text that a closing event repeats, and shows what was not streamed.
+func (r *reply) settle(p *part, whole string) {
+	if rest, ok := strings.CutPrefix(whole, p.text.String()); ok {
+		r.write(p, rest)
+	} else if whole != "" {
+		p.text.Reset()
+		p.text.WriteString(whole)
+	}
+}
+
 // message returns the finished reply, or why it is no answer.
 func (r *reply) message(m config.Model, inputTokens int) (transcript.Message, error) {
+	if len(r.parts) > maxParts {
+		return transcript.Message{}, &failure{kind: Rejected, what: fmt.Sprintf("sent a reply of more than %d parts", maxParts)}
+	}
 	stop, err := stopReason(r.finish)
 	if err != nil {
 		return transcript.Message{}, err
@@ -110,9 +126,6 @@ func stopReason(finish string) (string, error) {
 
 // content returns the blocks of the reply; capped says that the output cap ended it.
 func (r *reply) content(capped bool) (transcript.Content, error) {
-	if len(r.parts) > maxParts {
-		return nil, &failure{kind: Rejected, what: fmt.Sprintf("sent a reply of more than %d parts", maxParts)}
-	}
 	content, ids := transcript.Content{}, map[string]bool{"": true}
 	for i, p := range r.parts {
 		b, text := p.Block, strings.ToValidUTF8(p.text.String(), "\uFFFD")

@@ -36,14 +36,15 @@ func EstimateTokens(m *transcript.Message) int {
 // The provider's last count corrects the guess, but only downwards and only so
 // far: it may date from before a compaction.
 func estimateInput(fixedBytes int, history []entry) int {
-	guess, counted := fixedBytes/bytesPerToken, 0
+	guess, counted := 0, 0
 	for i := range slices.Backward(history) {
 		e := &history[i]
-		if u := e.msg.Usage; counted == 0 && u != nil && u.TotalTokens > 0 && e.msg.Role == transcript.RoleAssistant {
-			counted = u.TotalTokens + guess - fixedBytes/bytesPerToken
+		if counted == 0 && e.msg.Role == transcript.RoleAssistant && e.msg.Usage != nil && e.msg.Usage.TotalTokens > 0 {
+			counted = e.msg.Usage.TotalTokens + guess
 		}
 		guess += e.tokens
 	}
+	guess += fixedBytes / bytesPerToken
 	if counted == 0 {
 		return guess
 	}
