@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"kalo/internal/toolspec"
 )
@@ -49,7 +50,7 @@ func (t *toolbox) read(ctx context.Context, p *place, args readArgs) (toolspec.R
 
 	kind := http.DetectContentType(head)
 	switch {
-	case isImage(kind):
+	case isImage(kind) && (isBinary(head) || !utf8.Valid(head)):
 		return readImage(p, kind, info.Size())
 	case isBinary(head) || kind == "application/pdf":
 		return t.readDocument(ctx, p, args, kind, info.Size())
