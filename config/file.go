@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"syscall"
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
@@ -40,8 +41,9 @@ func (f *file[T]) refresh() bool {
 	if f.current && sameVersion(f.seen, info) {
 		return false
 	}
-	_, _ = f.read() // the outcome is kept in f
-	f.seen, f.current = info, true
+	_, err := f.read()
+	_, unreadable := errors.AsType[syscall.Errno](err) // which may pass, as when descriptors run out
+	f.seen, f.current = info, !unreadable
 	return true
 }
 

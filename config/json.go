@@ -29,11 +29,7 @@ func decodeJSON(text []byte, into any) error {
 		return fmt.Errorf("line %d: %w%s", lineAt(text, int(e.Offset)-1), err, hint)
 	}
 	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		name := e.Field[strings.LastIndex(e.Field, ".")+1:]
-		if name == "" {
-			name = "this"
-		}
-		return fmt.Errorf("line %d: in %s, %s is expected", lineAt(text, int(e.Offset)-1), name, describeType(e.Type))
+		return fmt.Errorf("line %d: %s is expected%s", lineAt(text, int(e.Offset)-1), describeType(e.Type), describeField(e.Field))
 	}
 	if err != nil {
 		return err
@@ -61,6 +57,16 @@ func checkRepeats(text []byte, object gjson.Result, depth int) error {
 
 func lineAt(text []byte, offset int) int {
 	return 1 + bytes.Count(text[:min(max(offset, 0), len(text))], []byte("\n"))
+}
+
+// describeField turns the Go path "Providers.Models.MaxTokens" into " in maxTokens".
+func describeField(path string) string {
+	name := path[strings.LastIndex(path, ".")+1:]
+	if name == "" {
+		return ""
+	}
+	name = strings.NewReplacer("API", "Api", "URL", "Url", "HTTP", "Http", "ID", "Id").Replace(name)
+	return " in " + strings.ToLower(name[:1]) + name[1:]
 }
 
 func describeType(t reflect.Type) string {

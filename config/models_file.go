@@ -33,8 +33,8 @@ type modelSpec struct {
 	API              string
 	Reasoning        *bool
 	Input            []string
-	ContextWindow    int
-	MaxTokens        int
+	ContextWindow    float64 // some programs write 128000.0
+	MaxTokens        float64
 	Cost             *Price
 	Headers          map[string]string
 	Compat           compatSpec

@@ -3,7 +3,7 @@ package config
 import (
 	"cmp"
 	"maps"
-	"net/url"
+	"math"
 	"slices"
 	"strings"
 
@@ -87,24 +87,12 @@ func (p provider) modelSpec(id string) modelSpec {
 	return modelSpec{}
 }
 
-// compat returns the quirks of the service, which follow its host under any id.
-func (p provider) compat() Compat {
-	if u, err := url.Parse(p.baseURL()); err == nil && p.preset.ID == "" {
-		for _, preset := range Presets() {
-			if strings.HasPrefix(preset.BaseURL+"/", "https://"+u.Host+"/") {
-				return preset.Compat
-			}
-		}
-	}
-	return p.preset.Compat
-}
-
 // model describes one model. It has no key yet, and its headers are as they were written.
 func (p provider) model(id string) (Model, error) {
 	m := Model{
 		Provider: p.id, ID: id, API: p.api(), AuthHeader: p.AuthHeader,
 		ContextWindow: cmp.Or(p.preset.ContextWindow, defaultContextWindow),
-		Reasoning:     p.preset.Reasoning, Vision: p.preset.Vision, Compat: p.compat(),
+		Reasoning:     p.preset.Reasoning, Vision: p.preset.Vision, Compat: p.preset.Compat,
 	}
 	for _, layer := range []modelSpec{{Headers: p.Headers, Compat: p.Compat}, p.modelSpec(id), p.ModelOverrides[id]} {
 		layer.applyTo(&m)
@@ -128,8 +116,8 @@ func (p provider) model(id string) (Model, error) {
 
 func (spec modelSpec) applyTo(m *Model) {
 	m.API = cmp.Or(spec.API, m.API)
-	m.ContextWindow = cmp.Or(max(spec.ContextWindow, 0), m.ContextWindow)
-	m.MaxTokens = cmp.Or(max(spec.MaxTokens, 0), m.MaxTokens)
+	m.ContextWindow = cmp.Or(tokens(spec.ContextWindow), m.ContextWindow)
+	m.MaxTokens = cmp.Or(tokens(spec.MaxTokens), m.MaxTokens)
 	override(&m.Reasoning, spec.Reasoning)
 	override(&m.Price, spec.Cost)
 	if spec.Input != nil {
@@ -151,6 +139,8 @@ func (spec compatSpec) applyTo(c *Compat) {
 	override(&c.RequiresThinkingAsText, spec.RequiresThinkingAsText)
 	override(&c.RequiresReasoningContent, spec.RequiresReasoningContent)
 }
+
+func tokens(n float64) int { return int(min(max(n, 0), math.MaxInt32)) }
 
 func override[T any](into, value *T) {
 	if value != nil {

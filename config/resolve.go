@@ -73,7 +73,7 @@ func (s *Source) describe(providers []provider, ref string) (Model, storedKey, e
 	}
 	k := s.keyOf(p)
 	switch {
-	case k.origin == "" && s.auth.unusable() != nil:
+	case k.origin == "" && s.auth.unusable() != nil: // the key may be in there
 		err = s.auth.err
 	case k.origin == "" && p.needsKey():
 		err = cmp.Or(s.auth.err, fault.Invalid.Errorf("%s has no API key; enter one in the settings, or set %s", p.preset.Name, p.preset.KeyVars[0]))

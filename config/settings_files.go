@@ -45,6 +45,9 @@ func describeYAMLError(err error) error {
 	if strings.Contains(cause, "cannot start any token") || strings.Contains(cause, "tab character") {
 		cause += "; indent with spaces, and put a value that starts with a symbol in quotes"
 	}
+	if strings.Contains(cause, "mapping values") || strings.Contains(cause, "expected ':'") {
+		cause += "; check the indentation, and that each key above ends in a plain colon and a plain space"
+	}
 	if !strings.HasPrefix(cause, "line ") && !strings.Contains(cause, "anchor") && !strings.Contains(cause, "control characters") {
 		cause = "line 1: " + cause // the library leaves the first line unnumbered
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"strings"
 	"time"
 )
 
@@ -28,7 +29,7 @@ func decode(line []byte) (*record, bool) {
 	if unmarshal(line, &r) != nil || r.Type == "" {
 		return nil, false
 	}
-	r.Entry.Timestamp, _ = time.Parse(time.RFC3339, r.Timestamp) // the words matter more than their time
+	r.Entry.Timestamp = parseTime(r.Timestamp)
 	if r.Type == TypeMessage {
 		if r.Message == nil {
 			return nil, false
@@ -38,6 +39,16 @@ func decode(line []byte) (*record, bool) {
 		}
 	}
 	return &r, true
+}
+
+// parseTime gives the zero time for what it cannot read: the words matter more than their time.
+func parseTime(text string) time.Time {
+	text = strings.Replace(text, " ", "T", 1)
+	t, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		t, _ = time.Parse("2006-01-02T15:04:05Z0700", text)
+	}
+	return t.UTC()
 }
 
 func (r *record) header() Header {

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"kalo/internal/fault"
 )
 
 const (
@@ -21,8 +23,7 @@ const (
 // Load returns the file's entries followed by the pending lines, which may repeat the
 // file's last ones. A missing file is empty. Only what is new since the last call is parsed.
 func (l *Library) Load(file string, pending [][]byte) (*Log, error) {
-	r := l.readers.open(file)
-	log, size, err := r.load(file, pending)
+	log, size, err := l.readers.open(file).load(file, pending)
 	if err != nil {
 		l.readers.drop(file)
 		return nil, fmt.Errorf("read the transcript: %w", err)
@@ -81,6 +82,10 @@ func (r *reader) catchUp(file string) error {
 	if r.seen != nil && !r.onlyGrew(f, info) {
 		r.reset()
 	}
+	if r.offset == 0 && isUTF16(f) {
+		// Read as empty, it would be appended to in another encoding.
+		return fault.Invalid.Errorf("%s is UTF-16; save it as UTF-8", file)
+	}
 	r.seen, r.tail = info, nil
 	return eachLine(io.NewSectionReader(f, r.offset, info.Size()-r.offset), func(line []byte) bool {
 		if !bytes.HasSuffix(line, []byte("\n")) {
@@ -92,6 +97,12 @@ func (r *reader) catchUp(file string) error {
 		r.seal = append(r.seal[:0], line[max(0, len(line)-sealSize):]...)
 		return true
 	})
+}
+
+func isUTF16(f *os.File) bool {
+	var mark [2]byte
+	_, _ = f.ReadAt(mark[:], 0) // a shorter file has no mark
+	return mark == [2]byte{0xff, 0xfe} || mark == [2]byte{0xfe, 0xff}
 }
 
 // onlyGrew tells an append from a file that was replaced, cut, or rewritten in place.
