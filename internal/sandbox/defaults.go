@@ -32,10 +32,11 @@ func inHome(names ...string) []string {
 	return existing(names...)
 }
 
-// useScratch points temporary files and build caches at a private folder in
-// temp. The user's own caches hold code that runs outside the sandbox, so a
-// child must not write to them.
-func useScratch() {
+// useTemp makes the user's temp writable, and points temporary files and build
+// caches at a private folder in it. The user's own caches hold code that runs
+// outside the sandbox, so a child must not write to them.
+func (p *Policy) useTemp() {
+	p.Writable = append(p.Writable, os.TempDir())
 	dir := filepath.Join(os.TempDir(), "kalo-"+strconv.Itoa(os.Getuid()))
 	_ = os.Mkdir(dir, 0o700) // it is usually there already
 	info, err := os.Lstat(dir)

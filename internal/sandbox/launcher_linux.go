@@ -46,7 +46,7 @@ func start(policy Policy, argv []string) (*os.Process, error) {
 	if policy.Off {
 		return spawn(argv[0], argv, attr)
 	}
-	useScratch()
+	policy.useTemp()
 	if len(rulesOf(policy).nested()) > 0 {
 		// Many systems forbid this; Landlock alone is then stricter, not looser.
 		if child, err := spawn(self, stageArgs(mounterName, policy, argv), withMountNamespace(attr)); err == nil {

@@ -26,7 +26,7 @@ type rules map[string]access
 func rulesOf(policy Policy) rules {
 	r := rules{}
 	r.add(writable, policy.Writable)
-	r.add(writable, existing(os.TempDir(), "/tmp", "/var/tmp", "/dev/shm"))
+	r.add(writable, existing("/tmp", "/var/tmp", "/dev/shm"))
 	r.add(readOnly, policy.ReadOnly)
 	r.add(hidden, policy.Hidden)
 	if policy.Network {

@@ -31,9 +31,7 @@ func probe() Status {
 
 func start(policy Policy, argv []string) (*os.Process, error) {
 	if !policy.Off && Probe().Files {
-		// The system's own tools write to the user's temp whatever TMPDIR says.
-		policy.Writable = append(policy.Writable, os.TempDir())
-		useScratch()
+		policy.useTemp()
 		argv = slices.Concat([]string{sandboxExec}, seatbeltFlags(policy), []string{"--"}, argv)
 	}
 	return spawn(argv[0], argv, syscall.SysProcAttr{})

@@ -6,7 +6,10 @@
 package shellrisk
 
 import (
+	"errors"
+	"io"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -15,7 +18,8 @@ import (
 
 const (
 	maxLength = 256 << 10
-	maxDepth  = 32 // commands run by other commands
+	maxDepth  = 32   // commands run by other commands
+	maxFrames = 5000 // of the parser's stack: several hundred levels of nesting
 )
 
 // Risk is what a command plainly does.
@@ -49,7 +53,7 @@ func (c *classifier) script(source string) {
 		c.Deletes = true
 		return
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(source), "")
+	file, err := syntax.NewParser().Parse(shallowReader{strings.NewReader(source)}, "")
 	if err != nil {
 		c.Deletes = true
 		return
@@ -60,6 +64,17 @@ func (c *classifier) script(source string) {
 		}
 		return true
 	})
+}
+
+// shallowReader stops the parser, which has no limit of its own, before a
+// command of nothing but brackets costs it seconds and a huge stack.
+type shallowReader struct{ io.Reader }
+
+func (r shallowReader) Read(p []byte) (int, error) {
+	if runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+		return 0, errors.New("nested too deeply")
+	}
+	return r.Reader.Read(p)
 }
 
 func (c *classifier) statement(statement *syntax.Stmt) {

@@ -105,7 +105,7 @@ func skipFlags(args []string, valued string) []string {
 			return args[1:]
 		case among(arg, valued), endsCluster(arg, valued):
 			args = args[min(2, len(args)):]
-		case strings.HasPrefix(arg, "-"):
+		case strings.HasPrefix(arg, "-"), strings.HasPrefix(arg, "+"):
 			args = args[1:]
 		default:
 			return args
