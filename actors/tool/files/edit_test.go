@@ -71,7 +71,7 @@ func TestEditReturnsABoundedDiff(t *testing.T) {
 	f := setup(t, map[string]string{"f": "a\r\nb\r\n", "big": strings.Repeat("a line\n", maxReplacements)})
 	f.expect("edit_file", args{"path": "f", "old_text": "b", "new_text": "c"}, "Edited f.\n--- f\n+++ f\n@@ -1,2 +1,2 @@\n a\n-b\n+c\n")
 	result, err := f.run("edit_file", args{"path": "big", "old_text": "a", "new_text": "one", "replace_all": true})
-	if diff := result.Details.Diff; err != nil || len(diff) > maxDiff || !strings.Contains(diff, "-a line") {
+	if diff := result.Details.Diff; err != nil || len(diff) > 32<<10 || !strings.Contains(diff, "-a line") {
 		t.Errorf("got a diff of %d bytes, %v", len(diff), err)
 	}
 }
