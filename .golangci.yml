@@ -98,8 +98,6 @@ linters:
               desc: only cmd wires in the server
         kernel:
           files: ["${base-path}/actors/*.go"]
-          list-mode: lax
-          allow: [kalo/actors/actortest]
           deny:
             - pkg: kalo/actors/
               desc: the kernel knows no feature
@@ -108,21 +106,21 @@ linters:
         tool:
           files: ["${base-path}/actors/tool/**"]
           list-mode: lax
-          allow: [kalo/actors/actortest, kalo/actors/tool]
+          allow: [kalo/actors/tool]
           deny:
             - pkg: kalo/actors/
               desc: tool is below session; the way back is a message
         session:
           files: ["${base-path}/actors/session/**"]
           list-mode: lax
-          allow: [kalo/actors/actortest, kalo/actors/session, kalo/actors/tool]
+          allow: [kalo/actors/session, kalo/actors/tool]
           deny:
             - pkg: kalo/actors/
               desc: session is below slot and the features; the way back is a message
         slot:
           files: ["${base-path}/actors/slot/**"]
           list-mode: lax
-          allow: [kalo/actors/actortest, kalo/actors/session, kalo/actors/slot, kalo/actors/tool]
+          allow: [kalo/actors/session, kalo/actors/slot, kalo/actors/tool]
           deny:
             - pkg: kalo/actors/
               desc: slot is below the features; the way back is a message

@@ -7,7 +7,7 @@ KALO := bin/kalo$(shell go env GOEXE)
 APP := webui/app
 NODE_MODULES := $(APP)/node_modules/.package-lock.json
 
-# Each set of flags compiles every dependency again, so there are two: this and -race.
+# Each set of flags compiles every dependency again, so this machine gets two: this and -race.
 export CGO_ENABLED := 0
 
 .PHONY: build run web test test-go test-web test-live lint lint-go lint-web lint-generated lint-ports bench
@@ -49,9 +49,10 @@ lint-web: $(NODE_MODULES)
 lint-generated: build $(NODE_MODULES)
 	scripts/check-generated $(KALO)
 
+# Optimisation is off, as these builds only have to succeed.
 lint-ports:
-	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/kalo
-	GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/kalo
+	GOOS=darwin GOARCH=arm64 go build -gcflags 'all=-N -l' -o /dev/null ./cmd/kalo
+	GOOS=windows GOARCH=amd64 go build -gcflags 'all=-N -l' -o /dev/null ./cmd/kalo
 
 bench:
 	go run ./bench
