@@ -77,7 +77,7 @@ func reap(child int, exited chan<- int, childless chan<- struct{}) {
 		var status syscall.WaitStatus
 		pid, err := syscall.Wait4(-1, &status, 0, nil)
 		switch {
-		case err == syscall.EINTR: //nolint:errorlint // a bare errno
+		case err == syscall.EINTR:
 		case err != nil:
 			return
 		case pid == child && status.Signaled():
