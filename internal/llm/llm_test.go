@@ -171,13 +171,12 @@ func TestSilence(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				c := answering(func(r *http.Request) io.Reader {
 					body, w := io.Pipe()
+					context.AfterFunc(r.Context(), func() { w.CloseWithError(r.Context().Err()) })
 					go func() {
 						for _, chunk := range tt.chunks {
 							time.Sleep(40 * time.Second)
 							_, _ = io.WriteString(w, sse(chunk))
 						}
-						<-r.Context().Done()
-						w.CloseWithError(r.Context().Err())
 					}()
 					return body
 				})

@@ -265,12 +265,13 @@ func TestOtherAPIs(t *testing.T) {
 				t.Errorf("another model was sent the reasoning: %s", body)
 			}
 
-			for cut := range len(strings.TrimSpace(body[:strings.Index(body, tt.lastEvent)])) + len(tt.lastEvent) {
+			unfinished, _, _ := strings.Cut(body, tt.lastEvent)
+			for cut := range len(unfinished) + len(tt.lastEvent) {
 				if _, err := canned(body[:cut]).Stream(t.Context(), ask(m), nil); kindOf(err) != Transient {
 					t.Fatalf("cut after %d bytes: error = %v", cut, err)
 				}
 			}
-			_, err = read(t, m, body[:strings.Index(body, tt.lastEvent)]+tt.failure+"\n\n")
+			_, err = read(t, m, unfinished+tt.failure+"\n\n")
 			if kindOf(err) != Transient || !strings.Contains(err.Error(), "Overloaded") {
 				t.Errorf("a failure in mid-reply gave %v", err)
 			}
