@@ -67,8 +67,12 @@ func BenchmarkGrep(b *testing.B) {
 	}
 	tree := filepath.Join(strings.TrimSpace(string(goroot)), "src")
 	for _, c := range [][2]string{
-		{"literal", "ErrShortWrite"}, {"anycase", "(?i)hijacker"}, {"common-letters", "(?i)sessions"},
-		{"regex", `func \w+Context\(.*\) error`}, {"alternatives", "ErrNoCookie|ErrBadConn|SkipAll"}, {"no-literal", `[a-z]{25}[A-Z]\d`},
+		{"literal", "ErrShortWrite"},
+		{"anycase", "(?i)hijacker"},
+		{"common-letters", "(?i)sessions"},
+		{"regex", `func \w+Context\(.*\) error`},
+		{"alternatives", "ErrNoCookie|ErrBadConn|SkipAll"},
+		{"no-literal", `[a-z]{25}[A-Z]\d`},
 	} {
 		b.Run(c[0]+"/kalo", func(b *testing.B) {
 			f := setup(b, nil)

@@ -93,8 +93,8 @@ func absolute(workspace, name string) string {
 func resolve(path string) string {
 	missing := ""
 	for links := 0; links < maxLinks; {
-		if real, err := filepath.EvalSymlinks(path); err == nil {
-			return filepath.Join(real, missing)
+		if found, err := filepath.EvalSymlinks(path); err == nil {
+			return filepath.Join(found, missing)
 		}
 		parent := filepath.Dir(path)
 		target, err := os.Readlink(path)

@@ -85,22 +85,21 @@ func (t *toolbox) fetch(ctx context.Context, address string) (string, error) {
 		return "", err
 	}
 	client := &http.Client{Transport: transport{t.network, policy}, Timeout: timeout, Jar: jar, CheckRedirect: limitRedirects}
-	response, body, err := exchange(client, request)
+	response, err := exchange(client, request)
 	if err != nil {
 		return "", err
 	}
-	final := response.Request.URL
-	text, err := readable(body, response.Header.Get("Content-Type"), final)
+	text, err := readable(response.body, response.contentType, response.url)
 	switch {
-	case response.StatusCode >= http.StatusMultipleChoices:
-		return "", fmt.Errorf("the server answered %d %s\n%s", response.StatusCode, http.StatusText(response.StatusCode), toolspec.Clip(text, maxErrorText))
+	case response.status >= http.StatusMultipleChoices:
+		return "", fmt.Errorf("the server answered %d %s\n%s", response.status, http.StatusText(response.status), toolspec.Clip(text, maxErrorText))
 	case err != nil:
 		return "", err
 	case strings.TrimSpace(text) == "":
 		text = "[The page has no text; it may need JavaScript.]"
 	}
-	if final.String() != address {
-		text = fmt.Sprintf("[Redirected to %s]\n%s", final.Redacted(), text)
+	if response.url.String() != address {
+		text = fmt.Sprintf("[Redirected to %s]\n%s", response.url.Redacted(), text)
 	}
 	return strings.ToValidUTF8(text, "\uFFFD"), nil
 }

@@ -70,7 +70,7 @@ func (t *toolbox) search(ctx context.Context, settings config.Settings, query st
 		return nil, withoutURL(err)
 	}
 	request.Header.Set("Accept", "application/json")
-	response, body, err := exchange(&http.Client{
+	response, err := exchange(&http.Client{
 		Transport: transport{t.network, policy{offline: settings.Offline, trusted: true}},
 		Timeout:   timeout,
 		// A redirect would carry the key to whoever it names.
@@ -80,26 +80,23 @@ func (t *toolbox) search(ctx context.Context, settings config.Settings, query st
 		return nil, err
 	}
 	// The body of a refusal is never quoted, since it may echo the key.
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s answered %d; %s", settings.Search.Provider, response.StatusCode, remedy(settings.Search.Provider, response.StatusCode))
+	if response.status != http.StatusOK {
+		return nil, fmt.Errorf("%s answered %d; %s", settings.Search.Provider, response.status, remedy(settings.Search.Provider, response.status))
 	}
 	var answer struct {
 		Results []hit
 		Web     struct{ Results []hit }
 	}
-	if json.Unmarshal(body, &answer) != nil {
+	if json.Unmarshal(response.body, &answer) != nil {
 		return nil, fmt.Errorf("%s did not answer with search results; ask the user to check search.url in config.yaml", settings.Search.Provider)
 	}
 	return append(answer.Results, answer.Web.Results...), nil
 }
 
 func searchRequest(ctx context.Context, settings config.Settings, query string) (*http.Request, error) {
-	var (
-		search          = settings.Search
-		method, address = http.MethodGet, ""
-		header          = http.Header{}
-		body            []byte
-	)
+	search, method, header := settings.Search, http.MethodGet, http.Header{}
+	var address string
+	var body []byte
 	endpoint := func(base, path string) string {
 		return strings.TrimSuffix(strings.TrimRight(cmp.Or(search.URL, base), "/"), path) + path
 	}

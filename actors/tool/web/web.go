@@ -54,20 +54,28 @@ func (t *toolbox) Tools() []toolspec.Tool {
 	return []toolspec.Tool{t.fetchTool(), t.searchTool()}
 }
 
+// reply is a response that has been read to its end.
+type reply struct {
+	status      int
+	contentType string
+	url         *url.URL // after redirects
+	body        []byte
+}
+
 // exchange sends a request and reads at most maxBodySize bytes of the answer,
 // counted after decompression.
-func exchange(client *http.Client, request *http.Request) (*http.Response, []byte, error) {
+func exchange(client *http.Client, request *http.Request) (reply, error) {
 	request.Header.Set("User-Agent", "Mozilla/5.0 (compatible; Kalo)")
 	response, err := client.Do(request)
 	if err != nil {
-		return nil, nil, withoutURL(err)
+		return reply{}, withoutURL(err)
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxBodySize+1))
 	if len(body) > maxBodySize {
-		return nil, nil, fmt.Errorf("the answer is over the limit of %d MiB", maxBodySize>>20)
+		return reply{}, fmt.Errorf("the answer is over the limit of %d MiB", maxBodySize>>20)
 	}
-	return response, body, withoutURL(err)
+	return reply{response.StatusCode, response.Header.Get("Content-Type"), response.Request.URL, body}, withoutURL(err)
 }
 
 // withoutURL drops the URL, which may hold a password, from a client's error.
