@@ -91,3 +91,13 @@ func (s *System) waiting(v persistence.View, record *persistence.Record, lane pe
 	}
 	return messages
 }
+
+// OwnerOf returns the actor that owns the one at path, or "".
+func (s *System) OwnerOf(path Path) (owner Path) {
+	_ = s.store.View(func(v persistence.View) { // nothing is owned in a closed store
+		if record := v.Actor(string(path)); record != nil {
+			owner = Path(record.Owner)
+		}
+	})
+	return owner
+}

@@ -1,0 +1,103 @@
+package tool
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"kalo/actors"
+	"kalo/internal/toolspec"
+	"kalo/internal/trash"
+)
+
+// maxResultBytes bounds the result of any tool, whoever wrote it.
+const maxResultBytes = 64 << 10
+
+// Box holds the tools, and what it takes to run them.
+type Box struct {
+	Tools *toolspec.Registry
+	Trash *trash.Trash
+	// Env returns the environment for the child processes of a turn.
+	Env func(Scope) []string
+	// Mask hides secrets in a text.
+	Mask func(string) string
+}
+
+// The effects of a call.
+type (
+	read struct {
+		Request Request       `json:"request"`
+		Risk    toolspec.Risk `json:"risk"`
+	}
+	change read
+)
+
+// Offered returns the tools that a session with these rights has.
+func (b *Box) Offered(rights Rights) (tools []toolspec.Tool) {
+	for _, t := range b.Tools.Tools() {
+		if rights.Offers(t.Name) {
+			tools = append(tools, t)
+		}
+	}
+	return tools
+}
+
+// Assess checks a request, and says what it would do.
+func (b *Box) Assess(r Request) (toolspec.Risk, error) {
+	t, err := b.find(r)
+	if err != nil {
+		return toolspec.Risk{}, err
+	}
+	if err := t.Check(r.Arguments); err != nil {
+		return toolspec.Risk{}, err
+	}
+	return t.Assess(r.call())
+}
+
+func (b *Box) find(r Request) (toolspec.Tool, error) {
+	if t, ok := b.Tools.Find(r.Tool); ok && r.Rights.Offers(r.Tool) {
+		return t, nil
+	}
+	var names []string
+	for _, t := range b.Offered(r.Rights) {
+		names = append(names, t.Name)
+	}
+	return toolspec.Tool{}, fmt.Errorf("there is no tool called %q; use one of %s", r.Tool, strings.Join(names, ", "))
+}
+
+func (r Request) call() toolspec.Call {
+	return toolspec.Call{
+		Arguments:  r.Arguments,
+		Session:    r.Scope.Session,
+		Workspace:  r.Scope.Workspace,
+		Unconfined: r.Rights.Mode == Bypass,
+	}
+}
+
+func (b *Box) read(ctx context.Context, _ actors.Run, e read) (actors.Message, error) {
+	return Finished{Result: b.run(ctx, e.Request, e.Risk)}, nil
+}
+
+func (b *Box) change(ctx context.Context, _ actors.Run, e change) (actors.Message, error) {
+	var result toolspec.Result
+	err := b.Trash.Guard(ctx, e.Request.Scope.Turn, e.Risk.Paths, func() { result = b.run(ctx, e.Request, e.Risk) })
+	return Finished{Result: result}, err
+}
+
+func (b *Box) run(ctx context.Context, r Request, risk toolspec.Risk) (result toolspec.Result) {
+	t, err := b.find(r)
+	if err == nil {
+		call := r.call()
+		call.Network = risk.Network
+		if risk.Class == toolspec.Command {
+			call.Env = b.Env(r.Scope)
+		}
+		result, err = t.Run(ctx, call)
+	}
+	if err != nil {
+		result = toolspec.Result{Text: err.Error(), Failed: true}
+	}
+	result.Text = toolspec.Clip(b.Mask(result.Text), maxResultBytes)
+	result.Details.Diff = b.Mask(result.Details.Diff)
+	return result
+}
