@@ -6,6 +6,7 @@ import (
 
 	"kalo/actors/tool"
 	"kalo/internal/toolspec"
+	"kalo/internal/usage"
 )
 
 // What a session is doing.
@@ -117,18 +118,9 @@ const (
 type Report struct {
 	Outcome string       `json:"outcome"`
 	Error   string       `json:"error,omitempty"`
-	Spent   Spent        `json:"spent"`
-	Judge   Spent        `json:"judge,omitzero"`
+	Spent   usage.Spent  `json:"spent"`
+	Judge   usage.Spent  `json:"judge,omitzero"`
 	Changes []FileChange `json:"changes,omitempty"`
-}
-
-// Spent adds up model calls.
-type Spent struct {
-	Calls  int     `json:"calls"`
-	Input  int     `json:"input"` // cached tokens included
-	Output int     `json:"output"`
-	Cached int     `json:"cached"`
-	Cost   float64 `json:"cost"`
 }
 
 // FileChange is one file that a turn created, modified or deleted.

@@ -1,0 +1,141 @@
+package session
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"kalo/actors/tool"
+	"kalo/internal/toolspec"
+	"kalo/internal/transcript"
+)
+
+// maxProjectNotes bounds what AGENTS.md adds to every request, in bytes.
+const maxProjectNotes = 32 << 10
+
+// role is the part that a session plays.
+type role string
+
+const (
+	roleChat     role = "chat"
+	roleSubagent role = "subagent"
+	roleJudge    role = "judge"
+)
+
+var (
+	//go:embed prompts/agent.md
+	agentPrompt string
+	//go:embed prompts/subagent.md
+	subagentPrompt string
+	//go:embed prompts/judge.md
+	judgePrompt string
+)
+
+func (c *session) role() role {
+	switch {
+	case c.Task == nil:
+		return roleChat
+	case c.Task.Judge:
+		return roleJudge
+	default:
+		return roleSubagent
+	}
+}
+
+func (r role) instructions() string {
+	switch r {
+	case roleJudge:
+		return judgePrompt
+	case roleSubagent:
+		return agentPrompt + "\n" + subagentPrompt
+	default:
+		return agentPrompt
+	}
+}
+
+// section is one thing that the model is told about its situation. The first
+// briefing is part of the system prompt. Later changes come as messages, since
+// a changed system prompt would lose the provider's cache.
+type section struct {
+	Name string `json:"name"`
+	Text string `json:"text"`
+}
+
+func (v *Service) briefing(r request) []section {
+	sections := []section{
+		{"Workspace", fmt.Sprintf("%s (%s)", r.Workspace, runtime.GOOS)},
+		{"Date", v.local(v.System.Now()).Format("Monday 2006-01-02, MST")},
+	}
+	if r.Role == roleJudge {
+		return sections // the worker could have written AGENTS.md
+	}
+	var restriction string
+	if r.Rights.Mode == tool.Plan {
+		restriction = "Plan mode: you may only read. Investigate, then present a plan."
+	}
+	return append(sections,
+		section{"Project instructions (AGENTS.md)", v.Tools.Mask(projectNotes(r.Workspace))},
+		section{"Restriction", restriction},
+		section{"Goal, which a separate judge checks when you finish", r.Goal},
+	)
+}
+
+// projectNotes reads AGENTS.md as a file tool would, following no link out of the workspace.
+func projectNotes(workspace string) string {
+	root, err := os.OpenRoot(workspace)
+	if err != nil {
+		return ""
+	}
+	defer root.Close()
+	if info, err := root.Stat("AGENTS.md"); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	f, err := root.Open("AGENTS.md")
+	if err != nil {
+		return fmt.Sprintf("[It could not be read: %v]", err)
+	}
+	defer f.Close()
+	text := transform.NewReader(f, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	data, _ := io.ReadAll(io.LimitReader(text, 32*maxProjectNotes)) // a part is better than none
+	return toolspec.Clip(strings.TrimSpace(strings.ReplaceAll(string(data), "\r\n", "\n")), maxProjectNotes)
+}
+
+// news returns the sections that differ from what the model has been told.
+func (h *history) news(sections []section) []section {
+	return slices.DeleteFunc(sections, func(s section) bool { return h.told[s.Name] == s.Text })
+}
+
+// brief tells the model of sections.
+func (h *history) brief(sections []section) {
+	if len(sections) == 0 {
+		return
+	}
+	first := h.told == nil
+	if first {
+		h.told = map[string]string{}
+	}
+	var text strings.Builder
+	for _, s := range sections {
+		h.told[s.Name] = s.Text
+		fmt.Fprintf(&text, "\n# %s\n%s\n", s.Name, cmp.Or(s.Text, "None any more."))
+	}
+	if first {
+		h.system = text.String()
+		return
+	}
+	// It goes before the request that it came with, so that the user has the last word.
+	at := len(h.items)
+	if at > 0 && h.items[at-1].message.Role == transcript.RoleUser {
+		at--
+	}
+	update := &transcript.Message{Role: transcript.RoleUser, Content: transcript.Text("[From Kalo: these have changed.]\n" + text.String())}
+	h.items = slices.Insert(h.items, at, item{message: update})
+}

@@ -1,0 +1,117 @@
+package session
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"kalo/actors"
+	"kalo/actors/tool"
+	"kalo/internal/fault"
+	"kalo/internal/transcript"
+)
+
+// Change alters a session's settings, creating the session if need be. An empty field is left alone.
+type Change struct {
+	Title string    `json:"title,omitempty"`
+	Mode  tool.Mode `json:"mode,omitempty"`
+	Model string    `json:"model,omitempty"`
+	// Workspace counts only when the session is created.
+	Workspace string `json:"workspace,omitempty"`
+}
+
+// check puts each field in its usual form, or says what is wrong with it.
+func (v *Service) check(change *Change) (err error) {
+	if change.Mode != "" {
+		if change.Mode, err = tool.ParseMode(string(change.Mode)); err != nil {
+			return err
+		}
+	}
+	if change.Model != "" {
+		model, err := v.Config.Model(change.Model)
+		if err != nil {
+			return fault.Invalid.Errorf("%w", err)
+		}
+		change.Model = model.Ref()
+	}
+	if change.Workspace != "" {
+		change.Workspace, err = findFolder(change.Workspace, v.settings().Workspace)
+	}
+	return err
+}
+
+// findFolder makes a typed path absolute, and checks that it is a folder.
+func findFolder(path, base string) (string, error) {
+	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
+		path = home + path[1:]
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(base, path)
+	}
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return "", fault.Invalid.Errorf("the workspace %s is not a folder", path)
+	}
+	return filepath.Clean(path), nil
+}
+
+// entries returns what must be recorded to make the change.
+func (change Change) entries(f facts) (entries []transcript.Entry) {
+	if change.Title != "" {
+		entries = append(entries, transcript.Entry{Type: transcript.TypeSessionInfo, Name: change.Title})
+	}
+	if change.Mode != "" && change.Mode != f.Mode {
+		entries = append(entries, modeEntry(change.Mode))
+	}
+	if change.Model != "" && change.Model != f.Model {
+		entries = append(entries, modelEntry(change.Model))
+	}
+	return entries
+}
+
+func (c *session) change(s *actors.Step, change Change) {
+	if c.unreadable != nil || c.Deleting {
+		return
+	}
+	if c.File == "" {
+		c.Workspace = change.Workspace
+		c.create(s)
+		c.announce(s)
+	}
+	entries := change.entries(c.facts)
+	for _, e := range entries {
+		c.record(s, e)
+	}
+	if len(entries) > 0 {
+		c.announce(s)
+		if c.Turn != nil {
+			c.shareRights(s)
+		}
+	}
+}
+
+type (
+	remove  struct{}
+	removed struct{}
+	// eraseTranscript answers with removed.
+	eraseTranscript struct {
+		File string `json:"file"`
+	}
+)
+
+func (c *session) remove(s *actors.Step) {
+	c.Deleting = true
+	c.abort(s, Stopped, "")
+	s.Start(eraseTranscript{c.File})
+}
+
+func (v *Service) erase(_ context.Context, _ actors.Run, e eraseTranscript) (actors.Message, error) {
+	// A line still on its way would bring the file back.
+	if err := v.System.Flush(); err != nil && len(v.System.Unwritten(e.File)) > 0 {
+		return nil, err
+	}
+	if _, err := os.Stat(v.absolute(e.File)); e.File == "" || os.IsNotExist(err) {
+		return removed{}, nil
+	}
+	return removed{}, v.Transcripts.Delete(v.absolute(e.File))
+}

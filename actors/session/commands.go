@@ -1,0 +1,221 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"kalo/actors"
+	"kalo/actors/tool"
+	"kalo/internal/command"
+	"kalo/internal/fault"
+	"kalo/internal/toolspec"
+	"kalo/internal/transcript"
+)
+
+const (
+	historyRows = 20
+	viewLines   = 30
+)
+
+// runCommand answers with commanded.
+type runCommand struct {
+	MessageID string `json:"messageId"`
+	Text      string `json:"text"`
+}
+
+type commanded struct {
+	Reply  command.Reply `json:"reply"`
+	Failed bool          `json:"failed,omitempty"`
+}
+
+func (v *Service) runCommand(ctx context.Context, run actors.Run, e runCommand) (actors.Message, error) {
+	c, args, ok := v.Commands.Match(e.Text)
+	if !ok {
+		return nil, fmt.Errorf("%s is no longer a command", e.Text)
+	}
+	reply, err := c.Run(ctx, command.Invocation{Args: args, Session: run.Actor.ID(), MessageID: e.MessageID})
+	if err != nil {
+		return commanded{command.Reply{Text: err.Error()}, true}, nil
+	}
+	return commanded{Reply: reply}, nil
+}
+
+func (c *session) commanded(s *actors.Step, m commanded) {
+	if m.Failed {
+		c.end(s, Failed, m.Reply.Text)
+		return
+	}
+	for _, e := range m.Reply.Entries {
+		c.record(s, e)
+		c.charge(s, "compaction", c.Model, e.Usage)
+	}
+	if m.Reply.Text != "" {
+		c.Turn.Answer = m.Reply.Text
+		c.record(s, custom(typeAside, aside{transcript.RoleAssistant, m.Reply.Text}))
+	}
+	if m.Reply.Prompt == "" {
+		c.end(s, Answered, "")
+		return
+	}
+	c.hear(s, transcript.Text(m.Reply.Prompt))
+	c.ask(s)
+}
+
+// SlashCommands returns the commands that act on one session.
+func (v *Service) SlashCommands() []command.Command {
+	row := func(name, usage, help string, run func(context.Context, peeked, string) (command.Reply, error)) command.Command {
+		return command.Command{Name: name, Usage: usage, Help: help, Run: func(ctx context.Context, in command.Invocation) (command.Reply, error) {
+			p, err := v.peek(in.Session)
+			if err != nil {
+				return command.Reply{}, err
+			}
+			return run(ctx, p, in.Args)
+		}}
+	}
+	return []command.Command{
+		row("mode", "[plan|default|acceptEdits|bypass]", "Show or set what Kalo may do without asking", v.modeCommand),
+		row("model", "[PROVIDER/MODEL]", "List the models, or switch to one", v.modelCommand),
+		row("workspace", "[FOLDER]", "Show or change the folder that Kalo works in", v.workspaceCommand),
+		row("goal", "[CONDITION|clear]", "Work until a separate judge finds the condition met", v.goalCommand),
+		row("undo", "[force]", "Put back the files that the last turn changed", v.undoCommand),
+		row("compact", "[FOCUS]", "Replace older messages by a summary, for the model only", v.compactCommand),
+		row("tokens", "", "Show the tokens and money spent", v.tokensCommand),
+		row("history", "", "List the latest sessions", v.historyCommand),
+		row("view", "SESSION", "Show the end of another session", v.viewCommand),
+	}
+}
+
+func say(format string, args ...any) command.Reply {
+	return command.Reply{Text: fmt.Sprintf(format, args...)}
+}
+
+func (*Service) modeCommand(_ context.Context, p peeked, args string) (command.Reply, error) {
+	mode, err := tool.ParseMode(cmp.Or(args, string(p.mode())))
+	reply := say("The mode is %s.", mode)
+	if mode == tool.Bypass {
+		reply.Text += " Kalo will not ask before it acts, and commands run outside the sandbox."
+	}
+	if args != "" {
+		reply.Entries = Change{Mode: mode}.entries(p.facts)
+	}
+	return reply, err
+}
+
+func (v *Service) modelCommand(_ context.Context, p peeked, args string) (command.Reply, error) {
+	model, err := v.Config.Model(cmp.Or(args, p.Model))
+	reply := say("The model is %s.", model.Ref())
+	if args != "" {
+		reply.Entries = Change{Model: model.Ref()}.entries(p.facts)
+		return reply, err
+	}
+	reply.Text += " These are ready to use:\n"
+	for _, other := range v.Config.Models() {
+		reply.Text += "\n- `" + other.Ref + "`"
+	}
+	return reply, err
+}
+
+func (*Service) workspaceCommand(_ context.Context, p peeked, args string) (command.Reply, error) {
+	if args == "" {
+		return say("The workspace is `%s`.", p.workspace()), nil
+	}
+	folder, err := findFolder(strings.Trim(args, `"'`), p.workspace())
+	reply := say("The workspace is now `%s`.", folder)
+	reply.Entries = []transcript.Entry{custom(typeWorkspace, folder)}
+	return reply, err
+}
+
+func (*Service) goalCommand(_ context.Context, p peeked, args string) (command.Reply, error) {
+	switch {
+	case slices.Contains([]string{"clear", "stop", "off", "reset", "none", "cancel", "清除", "取消"}, strings.ToLower(args)):
+		return command.Reply{Text: "The goal is cleared.", Entries: []transcript.Entry{custom(typeGoal, "")}}, nil
+	case args != "":
+		return command.Reply{Entries: []transcript.Entry{custom(typeGoal, args)}, Prompt: "Work until this goal is met: " + args}, nil
+	case p.Goal == "":
+		return say("No goal is set. Judges have spent %v.", p.Judged), nil
+	default:
+		return say("The goal is: %s\n\nJudges have spent %v.", p.Goal, p.Judged), nil
+	}
+}
+
+func (v *Service) undoCommand(ctx context.Context, p peeked, args string) (command.Reply, error) {
+	undone, err := v.Tools.Trash.Undo(ctx, p.id, strings.EqualFold(args, "force"))
+	if fault.CodeOf(err) == fault.NotFound {
+		return say("There is nothing to undo."), nil
+	}
+	if err != nil {
+		return command.Reply{}, err
+	}
+	told := nudgeEntry("[From Kalo: the user undid changes of yours.]\n" + undone.String())
+	return command.Reply{Text: undone.String(), Entries: []transcript.Entry{told}}, nil
+}
+
+func (v *Service) compactCommand(ctx context.Context, p peeked, args string) (command.Reply, error) {
+	result, err := v.shrink(ctx, p.id, compactContext{request: p.request(), Summarise: true, Focus: args})
+	if err != nil || result.Entry == nil {
+		return say("There is nothing to compact yet."), err
+	}
+	return command.Reply{Text: "Older messages are now a summary. The transcript keeps them all.", Entries: []transcript.Entry{*result.Entry}}, nil
+}
+
+func (v *Service) tokensCommand(_ context.Context, p peeked, _ string) (command.Reply, error) {
+	today, err := v.spentToday()
+	var last Report
+	for _, e := range p.path {
+		if e.CustomType == typeReport {
+			last = dataOf[Report](e)
+		}
+	}
+	return say("- Last turn: %v\n- This session: %v\n- Its judges: %v\n- Today, in all sessions: %v\n- Context: %d tokens",
+		last.Spent, p.Spent, p.Judged, today, p.Context), err
+}
+
+func (v *Service) historyCommand(context.Context, peeked, string) (command.Reply, error) {
+	list, err := v.List()
+	var rows []string
+	for _, s := range list[:min(len(list), historyRows)] {
+		rows = append(rows, fmt.Sprintf("- `%s` %s %s", s.ID, v.local(s.Updated).Format(time.DateOnly), s.Title))
+	}
+	return command.Reply{Text: strings.Join(rows, "\n")}, err
+}
+
+func (v *Service) viewCommand(_ context.Context, _ peeked, args string) (command.Reply, error) {
+	id, err := v.Resolve(args)
+	if err != nil {
+		return command.Reply{}, err
+	}
+	view, err := v.Get(id, viewLines)
+	text := fmt.Sprintf("Session `%s`: %s", id, view.Title)
+	for _, line := range view.Messages {
+		if line.Role != "tool" && line.Text != "" {
+			text += fmt.Sprintf("\n\n**%s:** %s", line.Role, toolspec.Clip(line.Text, 1000))
+		}
+	}
+	return command.Reply{Text: text}, err
+}
+
+// Resolve returns the one session whose id is, or starts with, what a person typed.
+func (v *Service) Resolve(typed string) (string, error) {
+	if typed == "" {
+		return "", fault.Invalid.Errorf("name a session; /history lists them")
+	}
+	if _, err := v.peek(typed); err == nil {
+		return typed, nil
+	}
+	list, err := v.List()
+	if err != nil {
+		return "", err
+	}
+	switch list = slices.DeleteFunc(list, func(s Summary) bool { return !strings.HasPrefix(s.ID, typed) }); len(list) {
+	case 0:
+		return "", fault.NotFound.Errorf("there is no session called %q; /history lists them", typed)
+	case 1:
+		return list[0].ID, nil
+	default:
+		return "", fault.Invalid.Errorf("%d sessions start with %q; type more of the id", len(list), typed)
+	}
+}

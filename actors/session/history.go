@@ -1,0 +1,138 @@
+package session
+
+import (
+	"fmt"
+	"slices"
+
+	"kalo/internal/llm"
+	"kalo/internal/toolspec"
+	"kalo/internal/transcript"
+	"kalo/internal/usage"
+)
+
+// stubOver is the size in bytes above which an old result is worth leaving out.
+const stubOver = 600
+
+// history is what a model sees of a transcript.
+//
+// Providers cache a request's prefix, so a new entry may only add to the end.
+// The exceptions are a compaction, a batch of stubs and a withheld turn.
+type history struct {
+	items []item
+	// system is the first briefing, which ends the system prompt; told is all
+	// that the model has been told, by the name of the section.
+	system string
+	told   map[string]string
+	// counted is the provider's count of the first countedItems, if they still stand.
+	counted, countedItems int
+}
+
+type item struct {
+	id      string
+	message *transcript.Message
+}
+
+func historyOf(path []*transcript.Entry, scratch *scratch) *history {
+	entries := transcript.Context(path)
+	h := &history{items: make([]item, 0, len(entries)+1)}
+	// The entries that a compaction kept follow it here, but are older.
+	kept := len(entries) > 0 && entries[0].Type == transcript.TypeCompaction
+	for _, e := range entries {
+		kept = kept && e.ParentID != entries[0].ID
+		switch e.CustomType {
+		case typeBriefing:
+			if !kept {
+				h.brief(dataOf[[]section](e))
+			}
+		case typeStub:
+			h.stub(h.index(dataOf[string](e)), scratch)
+		case typeWithheld:
+			h.withhold(dataOf[string](e))
+		}
+		if m := e.ForModel(); m != nil {
+			h.items = append(h.items, item{e.ID, m})
+			if m.Usage != nil && m.Role == transcript.RoleAssistant && !kept {
+				h.counted, h.countedItems = usage.Of(m.Usage).Tokens(), len(h.items)
+			}
+		}
+	}
+	return h
+}
+
+func (h *history) index(id string) int {
+	return slices.IndexFunc(h.items, func(it item) bool { return it.id == id })
+}
+
+func (h *history) messages() []*transcript.Message {
+	messages := make([]*transcript.Message, len(h.items))
+	for i, it := range h.items {
+		messages[i] = it.message
+	}
+	return messages
+}
+
+// tokens estimates the size of a request. It takes the larger of two figures,
+// since a provider that truncates in silence reports too few.
+func (h *history) tokens(overhead int) int {
+	return max(overhead+estimate(h.items), h.counted+estimate(h.items[h.countedItems:]))
+}
+
+func estimate(items []item) (tokens int) {
+	for _, it := range items {
+		tokens += llm.EstimateTokens(it.message)
+	}
+	return tokens
+}
+
+// withhold drops the entry with the given id and all after it. If a compaction
+// has taken that entry, all since the summary is of the same turn.
+func (h *history) withhold(id string) {
+	from := h.index(id)
+	if from < 0 {
+		from = min(1, len(h.items))
+	}
+	h.items, h.counted, h.countedItems = h.items[:from], 0, 0
+}
+
+// stub leaves out the long results among the first n items.
+func (h *history) stub(n int, scratch *scratch) {
+	scratch.mu.Lock()
+	defer scratch.mu.Unlock()
+	h.counted, h.countedItems = 0, 0
+	var asked *transcript.Message
+	for i := range n {
+		m := h.items[i].message
+		if m.Role == transcript.RoleAssistant {
+			asked = m
+		}
+		if m.Role != transcript.RoleToolResult || sizeOf(m) <= stubOver || detailsOf(m).Session != "" {
+			continue // a subagent's report cannot be had again for the price of a call
+		}
+		if scratch.stubs[m] == nil {
+			scratch.stubs[m] = stubOf(m, asked)
+		}
+		h.items[i].message = scratch.stubs[m]
+	}
+}
+
+func stubOf(result, asked *transcript.Message) *transcript.Message {
+	var arguments string
+	if asked != nil {
+		for _, call := range asked.Content.Calls() {
+			if call.ID == result.ToolCallID {
+				arguments = toolspec.Clip(string(call.Arguments), 200)
+			}
+		}
+	}
+	stub := *result
+	stub.Content = transcript.Text(fmt.Sprintf("[%d bytes of old output from %s %s are left out to save room.]",
+		sizeOf(result), result.ToolName, arguments))
+	return &stub
+}
+
+func sizeOf(m *transcript.Message) (bytes int) {
+	for _, block := range m.Content {
+		bytes += len(block.Text) + len(block.Data)
+	}
+	return bytes
+}

@@ -1,0 +1,148 @@
+package session
+
+import (
+	"context"
+	"slices"
+
+	"kalo/actors"
+	"kalo/actors/tool"
+	"kalo/internal/attach"
+	"kalo/internal/transcript"
+	"kalo/internal/trash"
+)
+
+// Prompt is a message from a person.
+type Prompt struct {
+	ID          string   `json:"id"`
+	Text        string   `json:"text"`
+	Attachments []string `json:"attachments,omitempty"` // paths
+	// Change is made when the message's turn begins.
+	Change Change `json:"change,omitzero"`
+	// Unattended denies whatever would need approval.
+	Unattended bool `json:"unattended,omitempty"`
+	// Replaces is the id of a user's line that this one takes the place of, on a new branch.
+	Replaces string `json:"replaces,omitempty"`
+}
+
+// steer is a Prompt that joins the running turn.
+type steer Prompt
+
+// turn is the work on one message.
+type turn struct {
+	Report
+	ID         string     `json:"id"`
+	Scope      tool.Scope `json:"scope"`
+	Unattended bool       `json:"unattended,omitempty"`
+	First      string     `json:"first,omitempty"`   // the entry with which it began
+	Unheard    *string    `json:"unheard,omitempty"` // the user's text, while its attachments are read
+	Answer     string     `json:"answer,omitempty"`
+
+	Steering []Prompt `json:"steering,omitempty"` // to be heard before the next model call
+	Joined   []string `json:"joined,omitempty"`   // the ids of those heard
+
+	Steps       int    `json:"steps,omitempty"`
+	Retry       *Retry `json:"retry,omitempty"`
+	Failures    int    `json:"failures,omitempty"`    // of this model, in a row
+	Fallback    int    `json:"fallback,omitempty"`    // how many models have been given up
+	Compactions int    `json:"compactions,omitempty"` // since the last reply
+
+	Calls     []pendingCall `json:"calls,omitempty"`
+	Approvals []tool.Asked  `json:"approvals,omitempty"`
+	Repeat    repeat        `json:"repeat,omitzero"`
+	Ledger    ledger        `json:"ledger,omitzero"`
+	Touched   bool          `json:"touched,omitempty"`  // it may have changed files
+	Untested  bool          `json:"untested,omitempty"` // since the tests last passed
+
+	TestFailures int    `json:"testFailures,omitempty"`
+	Judging      string `json:"judging,omitempty"` // the id of the judge at work
+	Verdicts     int    `json:"verdicts,omitempty"`
+	Reminded     bool   `json:"reminded,omitempty"` // a judge, of the form of a verdict
+}
+
+// begin starts the turn of a message.
+func (c *session) begin(s *actors.Step, p Prompt) {
+	if c.unreadable != nil {
+		c.Error = c.unreadable.Error()
+		s.Emit(EventTurnEnded, TurnEnded{ID: p.ID, Report: Report{Outcome: Failed, Error: c.Error}})
+		return
+	}
+	if p.Replaces != "" {
+		c.branchBefore(p.Replaces)
+	}
+	c.change(s, p.Change)
+	scope := tool.Scope{Turn: trash.Turn{Session: c.id, ID: transcript.NewID(), Workspace: c.workspace()}, Message: p.ID}
+	c.Turn = &turn{ID: p.ID, Scope: scope, Unattended: p.Unattended}
+	s.Emit(EventTurnStarted, TurnStarted{p.ID})
+
+	switch _, _, isCommand := c.svc.Commands.Match(p.Text); {
+	case isCommand:
+		c.record(s, custom(typeAside, aside{transcript.RoleUser, p.Text}))
+		s.Start(runCommand{p.ID, p.Text})
+	case len(p.Attachments) > 0:
+		c.Turn.Unheard = &p.Text
+		s.Start(readAttachments{p.Text, p.Attachments})
+	default:
+		c.hear(s, transcript.Text(p.Text))
+		if c.Doomed != p.ID {
+			c.ask(s)
+		}
+	}
+	if c.Doomed == p.ID {
+		c.abort(s, Stopped, "")
+	}
+	c.Doomed = ""
+}
+
+// beginTask starts the only turn of a subagent or a judge.
+func (c *session) beginTask(s *actors.Step, task tool.Task) {
+	prompt := task.Prompt
+	task.Prompt = "" // it is in the transcript from now on
+	c.Task, c.Workspace, c.Model = &task, task.Scope.Workspace, task.Parent.Model
+	c.Turn = &turn{ID: c.id, Scope: task.Scope}
+	s.Emit(EventTurnStarted, TurnStarted{c.id})
+	c.hear(s, transcript.Text(prompt))
+	c.ask(s)
+}
+
+// branchBefore moves the leaf back, so that the next entry is a sibling of the given one.
+func (c *session) branchBefore(id string) {
+	if log, err := c.svc.load(c.File); err == nil && log.Entry(id) != nil {
+		c.Leaf = log.Entry(id).ParentID
+	}
+}
+
+func (c *session) steer(s *actors.Step, p Prompt) {
+	if c.Turn == nil {
+		s.Queue(s.Self(), p)
+		return
+	}
+	c.change(s, p.Change)
+	c.Turn.Steering = append(c.Turn.Steering, p)
+	c.announce(s)
+}
+
+// hearSteering waits until now because nothing may come between calls and their results.
+func (c *session) hearSteering(s *actors.Step) {
+	for _, p := range c.Turn.Steering {
+		c.hear(s, transcript.Text(p.Text))
+		c.Turn.Joined = append(c.Turn.Joined, p.ID)
+	}
+	c.Turn.Steering = nil
+}
+
+// messageIDs returns the messages that share the turn's outcome.
+func (t *turn) messageIDs() []string { return slices.Concat([]string{t.ID}, t.Joined) }
+
+type readAttachments struct {
+	Text  string   `json:"text"`
+	Paths []string `json:"paths"`
+}
+
+type attached struct {
+	Content transcript.Content `json:"content"`
+}
+
+func (*Service) attach(ctx context.Context, _ actors.Run, e readAttachments) (actors.Message, error) {
+	content, err := attach.Content(ctx, e.Text, e.Paths)
+	return attached{content}, err
+}

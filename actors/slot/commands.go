@@ -1,0 +1,48 @@
+package slot
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+
+	"kalo/internal/command"
+)
+
+// SlashCommands returns the commands that act at once, even while a turn runs.
+func (c *Core) SlashCommands() []command.Command {
+	return []command.Command{
+		{Name: "new", Help: "Start a new session with the same workspace, mode and model", Immediate: true, Run: c.start},
+		{Name: "stop", Help: "End the running turn", Immediate: true, Run: c.stop},
+		{Name: "resume", Usage: "SESSION", Help: "Go back to another session", Immediate: true, Run: c.resume},
+		{Name: "delete", Usage: "SESSION", Help: "Move a session to the trash", Immediate: true, Run: c.delete},
+	}
+}
+
+// start derives the new id from the message, so that a repeat makes no second session.
+func (c *Core) start(_ context.Context, in command.Invocation) (command.Reply, error) {
+	id := fmt.Sprintf("%.8x", sha256.Sum256([]byte(in.Session+"\x00"+in.MessageID)))
+	return command.Reply{Text: "Started session " + id + ".", Session: id}, c.Sessions.Continue(in.Session, id)
+}
+
+func (c *Core) stop(_ context.Context, in command.Invocation) (command.Reply, error) {
+	return command.Reply{Text: "Stopped."}, ignoreMissing(c.Sessions.Stop(in.Session))
+}
+
+func (c *Core) resume(_ context.Context, in command.Invocation) (command.Reply, error) {
+	id, err := c.Sessions.Resolve(in.Args)
+	return command.Reply{Text: "Resumed session " + id + ".", Session: id}, err
+}
+
+func (c *Core) delete(ctx context.Context, in command.Invocation) (reply command.Reply, err error) {
+	id, err := c.Sessions.Resolve(in.Args)
+	if err != nil {
+		return reply, err
+	}
+	if id == in.Session {
+		if reply, err = c.start(ctx, in); err != nil {
+			return reply, err
+		}
+	}
+	reply.Text = "Deleted session " + id + "."
+	return reply, c.Sessions.Delete(ctx, id)
+}

@@ -1,0 +1,116 @@
+// Package usage counts model calls, and keeps the ledger that the daily budget
+// is checked against: a file of JSON lines for each day.
+package usage
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"kalo/internal/transcript"
+)
+
+// Spent adds up model calls.
+type Spent struct {
+	Calls  int     `json:"calls"`
+	Input  int     `json:"input"` // cached tokens included
+	Output int     `json:"output"`
+	Cached int     `json:"cached"`
+	Cost   float64 `json:"cost"`
+}
+
+// Of returns what one call spent; nothing, if u is nil.
+func Of(u *transcript.Usage) Spent {
+	if u == nil {
+		return Spent{}
+	}
+	return Spent{1, u.Input + u.CacheRead + u.CacheWrite, u.Output, u.CacheRead, u.Cost.Total}
+}
+
+// Add adds more to s.
+func (s *Spent) Add(more Spent) {
+	*s = Spent{s.Calls + more.Calls, s.Input + more.Input, s.Output + more.Output, s.Cached + more.Cached, s.Cost + more.Cost}
+}
+
+// Tokens returns input and output together.
+func (s Spent) Tokens() int { return s.Input + s.Output }
+
+func (s Spent) String() string {
+	text := fmt.Sprintf("%d calls, %d tokens in (%d cached), %d out", s.Calls, s.Input, s.Cached, s.Output)
+	if s.Cost > 0 {
+		text += fmt.Sprintf(", cost %.4f", s.Cost)
+	}
+	return text
+}
+
+// Record is one line of the ledger.
+type Record struct {
+	ID      string    `json:"id"`
+	Time    time.Time `json:"time"`
+	Session string    `json:"session"`
+	Model   string    `json:"model"`
+	Source  string    `json:"source"` // chat, subagent, judge or compaction
+	Spent
+}
+
+// Line returns the record as JSON.
+func (r Record) Line() []byte {
+	line, _ := json.Marshal(r) // plain fields
+	return line
+}
+
+// File returns the ledger file of a day, relative to the home.
+func File(day time.Time) string {
+	return filepath.Join("agent", "usage", day.Format(time.DateOnly)+".jsonl")
+}
+
+// Ledger sums a day's file, reading each line once.
+type Ledger struct {
+	Home string
+
+	mu     sync.Mutex
+	file   string
+	offset int64
+	total  Spent
+}
+
+// Day returns what was spent on the day that holds the given time, in its zone.
+func (l *Ledger) Day(day time.Time) (Spent, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if file := File(day); file != l.file {
+		l.file, l.offset, l.total = file, 0, Spent{}
+	}
+	f, err := os.Open(filepath.Join(l.Home, l.file))
+	if errors.Is(err, fs.ErrNotExist) {
+		l.offset, l.total = 0, Spent{}
+		return l.total, nil
+	}
+	if err != nil {
+		return Spent{}, err
+	}
+	defer f.Close()
+
+	lines := bufio.NewReader(io.NewSectionReader(f, l.offset, 1<<62))
+	for {
+		line, err := lines.ReadBytes('\n')
+		if errors.Is(err, io.EOF) {
+			return l.total, nil
+		}
+		if err != nil {
+			return Spent{}, err
+		}
+		l.offset += int64(len(line))
+		var record Record
+		if json.Unmarshal(line, &record) == nil {
+			l.total.Add(record.Spent)
+		}
+	}
+}
