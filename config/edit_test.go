@@ -108,8 +108,12 @@ func TestStoredKeyStaysWithItsAddress(t *testing.T) {
 func TestBadEditsAreRefused(t *testing.T) {
 	s := newSource(t, nil)
 	for _, edit := range []ProviderEdit{
-		{}, {ID: "a/b", BaseURL: "http://127.0.0.1:1"}, {ID: "no-address"}, {ID: "ollama", API: "grpc"},
-		{ID: "deepseek"}, {ID: "deepseek", Key: "two\nlines"},
+		{},
+		{ID: "a/b", BaseURL: "http://127.0.0.1:1"},
+		{ID: "no-address"},
+		{ID: "ollama", API: "grpc"},
+		{ID: "deepseek"},
+		{ID: "deepseek", Key: "two\nlines"},
 	} {
 		if err := s.SaveProvider(edit); !errors.Is(err, fault.Invalid) || read(s, modelsJSON) != "" {
 			t.Errorf("saving %+v: %v", edit, err)

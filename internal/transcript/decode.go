@@ -83,12 +83,13 @@ func eachLine(r io.Reader, visit func(line []byte) bool) error {
 	for {
 		part, err := reader.ReadSlice('\n')
 		line = append(line, part...)
+		last := errors.Is(err, io.EOF)
 		switch {
 		case errors.Is(err, bufio.ErrBufferFull):
 			continue
-		case err != nil && !errors.Is(err, io.EOF):
+		case err != nil && !last:
 			return err
-		case len(line) == 0 || !visit(line) || err != nil:
+		case len(line) == 0 || !visit(line) || last:
 			return nil
 		}
 		line = line[:0]
