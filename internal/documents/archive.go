@@ -272,6 +272,9 @@ func paragraphs(n *node, separator string) string {
 // printRow prints one row of a table, on one line.
 func (a *archive) printRow(cells []string) {
 	for _, cell := range cells {
+		if a.out.Len() > maxText {
+			return
+		}
 		a.print("| ", strings.ReplaceAll(strings.ReplaceAll(cell, "|", `\|`), "\n", "<br>"), " ")
 	}
 	a.print("|\n")

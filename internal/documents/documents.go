@@ -1,6 +1,6 @@
 // Package documents turns PDF, Word, Excel and PowerPoint files into text.
 //
-// Nothing is loaded until a document is read, and nothing is kept afterwards.
+// Nothing is loaded until a document is read, and it is let go afterwards.
 package documents
 
 import (
@@ -60,7 +60,7 @@ func Extract(ctx context.Context, name string, data []byte) (text string, ok boo
 	defer cancel()
 	if len(data) > MaxBytes {
 		err = tooLarge("over %d MB", MaxBytes>>20)
-	} else if text, err = read(limited, data); err == nil {
+	} else if text, err = read.unlessRecent(limited, data); err == nil {
 		return strings.TrimSpace(text) + "\n", true, nil
 	}
 	if ctx.Err() != nil {
