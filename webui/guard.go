@@ -42,7 +42,7 @@ func (g *guard) sameSite(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch origin := r.Header.Get("Origin"); {
 		case !g.answersTo(hostname(r.Host)):
-			http.Error(w, "Kalo does not answer to this host name; use its IP address, or the name in its listen setting", http.StatusForbidden)
+			http.Error(w, "Kalo does not answer to this host name; use its IP address, or add the name to hosts in config.yaml", http.StatusForbidden)
 		case origin != "" && !strings.EqualFold(origin, "http://"+r.Host) && !strings.EqualFold(origin, "https://"+r.Host):
 			http.Error(w, "Kalo refuses requests from another site's page; a reverse proxy must pass on the Host header", http.StatusForbidden)
 		default:
