@@ -75,9 +75,14 @@ func (t *Trash) Guard(ctx context.Context, turn Turn, paths []string, change fun
 func (t *Trash) prepare(ctx context.Context, c *call, paths []string) error {
 	root := c.Turn.Workspace
 	if c.Command {
-		mode := scanAfresh
-		if len(t.commandsIn(root)) > 0 {
-			mode = scanSteady
+		mode := scanSteady
+		if len(t.commandsIn(root)) == 0 {
+			mode = scanAfresh
+			if x := t.indexes[root]; x != nil && x.bloated() {
+				if _, err := compactIndex(x.path); err != nil {
+					return err
+				}
+			}
 		}
 		x, err := t.refresh(ctx, root, mode)
 		if err != nil {
@@ -133,7 +138,7 @@ func (t *Trash) settle(marker string) error {
 		if err != nil {
 			return err
 		}
-		edits = slices.DeleteFunc(edits, func(e edit) bool { return e.Before.same(e.After) })
+		edits = slices.DeleteFunc(edits, edit.trivial)
 		if err := t.record(entry{Turn: c.Turn, Start: c.Start, Edits: edits}, !c.Command); err != nil {
 			return err
 		}

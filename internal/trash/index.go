@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"kalo/internal/atomicfile"
@@ -25,6 +26,7 @@ type index struct {
 	folders map[string]map[string]state
 	tied    map[string]bool // files with several hard links
 	entries int
+	logged  int      // edits in the log
 	bytes   int64    // of the saved files
 	watcher *watcher // nil if every refresh must scan
 	idle    *time.Timer
@@ -96,11 +98,44 @@ func writeIndex(path string, edits []edit) (header string, err error) {
 	return header, atomicfile.Write(path, append([]byte(header), data...), 0o600)
 }
 
+// bloated reports whether the log is mostly history. Waiting until then spreads
+// the cost of compacting it over as many edits as the workspace has files.
+func (x *index) bloated() bool { return x.logged > 2*x.entries+1000 }
+
+// compactIndex cuts a log down to the present, which it returns. No command may
+// be running in its workspace.
+func compactIndex(path string) (edits []edit, err error) {
+	info, err := os.Stat(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	batches, _, err := readLog[[]edit](path, headerSize)
+	if err != nil {
+		return nil, err
+	}
+	present := map[string]state{}
+	for _, e := range slices.Concat(batches...) {
+		present[e.Path] = e.After
+	}
+	for path, s := range present {
+		if s.Kind != absent {
+			edits = append(edits, edit{Path: path, After: s})
+		}
+	}
+	if _, err = writeIndex(path, edits); err != nil {
+		return nil, err
+	}
+	return edits, os.Chtimes(path, info.ModTime(), info.ModTime())
+}
+
 func (x *index) get(path string) state {
 	return x.folders[filepath.Dir(path)][filepath.Base(path)]
 }
 
 func (x *index) apply(edits []edit) {
+	x.logged += len(edits)
 	for _, e := range edits {
 		dir, name := filepath.Dir(e.Path), filepath.Base(e.Path)
 		if old, ok := x.folders[dir][name]; ok {

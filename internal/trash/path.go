@@ -59,3 +59,13 @@ func display(root, path string) string {
 	}
 	return path
 }
+
+// throughLink reports whether a link now stands in for dir or a folder above it.
+func throughLink(dir string) bool {
+	for parent := filepath.Dir(dir); parent != dir; dir, parent = parent, filepath.Dir(parent) {
+		if _, err := os.Readlink(dir); err == nil {
+			return true
+		}
+	}
+	return false
+}

@@ -148,27 +148,11 @@ func held(path string, isTurn, inUse bool) (edits []edit, err error) {
 		}
 		return edits, err
 	}
+	if !inUse {
+		return compactIndex(path)
+	}
 	batches, _, err := readLog[[]edit](path, headerSize)
-	if err != nil || inUse || len(batches) == 1 {
-		return slices.Concat(batches...), err
-	}
-	present := map[string]state{}
-	for _, e := range slices.Concat(batches...) {
-		present[e.Path] = e.After
-	}
-	for path, s := range present {
-		if s.Kind != absent {
-			edits = append(edits, edit{Path: path, After: s})
-		}
-	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	if _, err = writeIndex(path, edits); err != nil {
-		return nil, err
-	}
-	return edits, os.Chtimes(path, info.ModTime(), info.ModTime())
+	return slices.Concat(batches...), err
 }
 
 // sweep deletes all content but the live.

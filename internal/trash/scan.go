@@ -102,15 +102,18 @@ func (s *scanner) visitTouched() (complete bool, err error) {
 // enter visits all that is in a folder, or was.
 func (s *scanner) enter(dir string, counting, adopt bool) error {
 	s.watcher.watch(dir)
-	names := slices.Collect(maps.Keys(s.folders[dir]))
-	if s.mode != scanKnown {
-		entries, _ := os.ReadDir(dir) // what cannot be listed cannot be saved
-		for _, entry := range entries {
-			names = append(names, entry.Name())
+	names, err := readNames(dir)
+	if err != nil || s.mode == scanKnown { // what cannot be listed cannot be saved
+		names = slices.Sorted(maps.Keys(s.folders[dir]))
+	}
+	// The listing decides what is gone: where case is ignored, a file renamed to
+	// another spelling still answers to its old name.
+	for name, old := range s.folders[dir] {
+		if _, listed := slices.BinarySearch(names, name); !listed {
+			s.forget(filepath.Join(dir, name), old, counting)
 		}
 	}
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
+	for _, name := range names {
 		if err := s.visit(filepath.Join(dir, name), counting, adopt); err != nil {
 			return err
 		}
@@ -162,18 +165,33 @@ func (s *scanner) visit(path string, counting, adopt bool) error {
 	if now.Kind == folder {
 		return s.enter(path, counting, adopt || old.Kind == opaque)
 	}
-	s.forget(path)
+	s.forgetUnder(path, counting)
 	return nil
 }
 
-// forget records that nothing is under dir any more.
-func (s *scanner) forget(dir string) {
-	for name, old := range s.folders[dir] {
-		path := filepath.Join(dir, name)
-		s.seen[path] = true
-		s.edits = append(s.edits, edit{Path: path, Before: old})
-		s.forget(path)
+// forget records that a path is gone, with all that was under it.
+func (s *scanner) forget(path string, old state, counting bool) {
+	s.seen[path] = true
+	s.edits = append(s.edits, edit{Path: path, Before: old})
+	if !counting {
+		s.entries, s.bytes = s.entries-1, s.bytes-savedSize(old)
 	}
+	s.forgetUnder(path, counting)
+}
+
+func (s *scanner) forgetUnder(dir string, counting bool) {
+	for name, old := range s.folders[dir] {
+		s.forget(filepath.Join(dir, name), old, counting)
+	}
+}
+
+func readNames(dir string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
+	}
+	return names, err
 }
 
 func (s *scanner) checkSize() error {

@@ -93,3 +93,10 @@ type edit struct {
 	Path          string // absolute, with no link among its folders
 	Before, After state
 }
+
+// trivial reports whether e leaves nothing to undo. The sockets and caches that
+// come and go around a test run must not make its turn the one that undo picks.
+func (e edit) trivial() bool {
+	gone := func(s state) bool { return s.Kind == absent || s.Kind == unknown }
+	return e.Before.same(e.After) || gone(e.Before) && (gone(e.After) || e.After.Kind == opaque)
+}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"kalo/internal/atomicfile"
@@ -70,8 +71,9 @@ func lastCall(journal []entry) int64 { return journal[len(journal)-1].End }
 // crash the same undo runs again, and passes over what is already back.
 type undoer struct {
 	*Trash
-	force  bool
-	report Undone
+	force   bool
+	created map[string]string // the turn's new paths, by their lower case
+	report  Undone
 }
 
 // step turns a path from its Before, as it is now, into its After.
@@ -83,6 +85,12 @@ type step struct {
 func (u *undoer) run(changed []history) error {
 	done := entry{Turn: u.report.Turn, Start: time.Now().UnixNano(), Undo: true}
 	skip := u.skipper(done.Turn.Workspace)
+	u.created = map[string]string{}
+	for _, h := range changed {
+		if e := h.net(); e.Before.Kind == absent {
+			u.created[strings.ToLower(e.Path)] = e.Path
+		}
+	}
 	var steps []step
 	for _, h := range changed {
 		if skip(h.net().Path) {
@@ -99,11 +107,14 @@ func (u *undoer) run(changed []history) error {
 	if err := u.store.flush(); err != nil {
 		return err
 	}
-	// Clear from the leaves up, then build from the root down, and only then
-	// set the modes of folders, which may forbid writing.
+	// Clear from the leaves up, then build from the root down. Folders stay
+	// writable until the end, whatever their modes were and will be.
 	failed := map[string]bool{}
+	for _, s := range steps {
+		failed[s.Path] = !u.try(s, openFolder)
+	}
 	for _, s := range slices.Backward(steps) {
-		failed[s.Path] = !u.try(s, clearWay)
+		failed[s.Path] = failed[s.Path] || !u.try(s, clearWay)
 	}
 	for _, s := range steps {
 		failed[s.Path] = failed[s.Path] || !u.try(s, u.build)
@@ -132,7 +143,7 @@ func (u *undoer) plan(h history) (s step, ok bool, err error) {
 		}
 		return s, false, nil
 	}
-	if dir := filepath.Dir(e.Path); resolve(dir) == dir { // else a link stands in for a folder
+	if dir := filepath.Dir(e.Path); !throughLink(dir) && !u.respelled(e.Path) {
 		if s.Before, err = u.capture(e.Path); err != nil && !errors.Is(err, errUnreadable) {
 			return s, false, err
 		}
@@ -155,6 +166,18 @@ func (u *undoer) plan(h history) (s step, ok bool, err error) {
 		return s, true, u.keepCopy(name, s)
 	}
 	return s, true, nil
+}
+
+// respelled reports whether path only seems to exist, on a disk that ignores
+// case, because the turn renamed it to another spelling.
+func (u *undoer) respelled(path string) bool {
+	other, ok := u.created[strings.ToLower(path)]
+	if !ok || other == path {
+		return false
+	}
+	a, errA := os.Lstat(path)
+	b, errB := os.Lstat(other)
+	return errA == nil && errB == nil && os.SameFile(a, b)
 }
 
 // keepCopy gives someone else's version a plain file that they can be shown.
@@ -184,6 +207,13 @@ func (u *undoer) try(s step, stage func(step) error) bool {
 
 var errFolderInUse = errors.New("the folder holds other files")
 
+func openFolder(s step) error {
+	if s.Before.Kind != folder {
+		return nil
+	}
+	return os.Chmod(s.Path, s.Before.Mode|0o700)
+}
+
 func clearWay(s step) error {
 	if s.Before.Kind == absent || s.Before.Kind == s.After.Kind && s.After.Kind != link {
 		return nil
@@ -200,7 +230,7 @@ func (u *undoer) build(s step) error {
 		return nil
 	}
 	dir := filepath.Dir(s.Path)
-	if resolve(dir) != dir {
+	if throughLink(dir) {
 		return errors.New("one of its folders is now a link")
 	}
 	if s.After.Kind == folder {
