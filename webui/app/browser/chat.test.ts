@@ -150,3 +150,14 @@ test("a chat can be renamed and deleted", async () => {
   await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
   await expect.poll(() => page.getByRole("link", { name: "Lisbon" }).count()).toBe(0);
 });
+
+test("a message refused for its workspace can be taken back and sent again", async () => {
+  const { send, model, kalo, page, composer, button } = await openApp();
+  await page.getByLabel("Workspace").fill(`${kalo.home}/missing`);
+  await send("A long and careful request");
+  expect(await page.getByRole("alert").innerText()).toContain("missing");
+  await button("Edit").click();
+  await page.getByLabel("Workspace").fill("");
+  await composer.press("Enter");
+  expect((await model.asked()).request.messages.at(-1)?.content).toContain("A long and careful request");
+});

@@ -1,4 +1,4 @@
-import { type FormEvent, useState } from "react";
+import { type FormEvent, type MouseEvent, useState } from "react";
 import { word } from "@/lib/i18n";
 import { holdWhileComposing } from "@/lib/keys";
 import { call, type Params } from "@/lib/rpc";
@@ -12,7 +12,17 @@ type Decision = Omit<Params<"session.approve">, "session" | "approval">;
 
 const risks = ["deletes", "network", "extends"] as const;
 
-/** Asks for leave to make a call, or puts the model's question. It never takes the focus: a stray Enter must not allow anything. */
+/** The next prompt appears where the last one was, and a double click must not answer both. */
+function ignoreSecondClick(event: MouseEvent) {
+  if (event.detail < 2) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+/**
+ * Asks for leave to make a call, or puts the model's question.
+ * It never takes the focus: a stray Enter must not allow anything.
+ */
 export function ApprovalPrompt({ session, approval }: { session: string; approval: Approval }) {
   const t = useStrings();
   const [typed, setTyped] = useState("");
@@ -27,7 +37,13 @@ export function ApprovalPrompt({ session, approval }: { session: string; approva
   };
   const prompt = question ? t.ownAnswer : t.reason;
   return (
-    <form className="card approval" aria-label={t.approval} onSubmit={submit} onKeyDown={holdWhileComposing}>
+    <form
+      className="card approval"
+      aria-label={t.approval}
+      onSubmit={submit}
+      onClickCapture={ignoreSecondClick}
+      onKeyDown={holdWhileComposing}
+    >
       {!question && (
         <div className="row wrap">
           <h2>{word(t.asks, tool, t.askTool(tool))}</h2>

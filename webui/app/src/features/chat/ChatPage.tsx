@@ -13,13 +13,13 @@ import { complain } from "@/ui/Toast";
 import { ApprovalPrompt } from "./ApprovalPrompt";
 import { Composer, type Composed } from "./Composer";
 import { Conversation } from "./Conversation";
-import { newID, outbox, send } from "./outbox";
+import { discard, newID, outbox, send, type Unsent } from "./outbox";
 import { Plan } from "./Plan";
 import { type Choices, ContextGauge, Pickers, SafetyNote, WorkspaceField } from "./Settings";
 import { useStrings } from "./strings";
 import { useSession } from "./useSession";
 
-export default function ChatPage({ path }: { path: string }) {
+export function ChatPage({ path }: { path: string }) {
   return path ? <Chat id={path} /> : <NewChat />;
 }
 
@@ -64,10 +64,17 @@ function Chat({ id }: { id: string }) {
   const { view, error, reload, showEarlier } = useSession(id);
   const unsent = useStore(outbox).filter((message) => message.params.session === id);
   // Between the first message's acknowledgement and its events, the session is neither unsent nor known.
-  const [started, setStarted] = useState(false);
-  if (unsent.length > 0 && !started) setStarted(true);
-  if (view === null && !started) return <NewChat id={id} />;
+  const [starting, setStarting] = useState(false);
+  const startingNow = !view && (unsent.length > 0 ? unsent.some((message) => !message.refusal) : starting);
+  if (startingNow !== starting) setStarting(startingNow);
+  const [takenBack, setTakenBack] = useState<string>();
+  if (view === null && unsent.length === 0 && !starting) return <NewChat id={id} />;
 
+  const takeBack = (message: Unsent) => {
+    save(`draft.${id}`, [message.params.text, load(`draft.${id}`)].filter(Boolean).join("\n\n"));
+    discard(message);
+    setTakenBack(message.params.id); // the composer starts again, from that draft
+  };
   const running = view ? view.status !== "idle" : false;
   const configure = (choices: Choices) => call("session.configure", { session: id, ...choices }).then(reload, complain);
   const stop = () => call("session.stop", { session: id }).catch(complain);
@@ -85,12 +92,13 @@ function Chat({ id }: { id: string }) {
         <span className="grow" />
         {view && <ContextGauge used={view.context} window={view.window} />}
       </PageHeader>
-      <Conversation view={view} unsent={unsent} onShowEarlier={showEarlier} />
+      <Conversation view={view} unsent={unsent} onShowEarlier={showEarlier} onTakeBack={takeBack} />
       <div className="column dock">
         <Failure error={error} />
         {view && <Plan goal={view.goal} todos={view.todos ?? []} />}
         {view?.approval && <ApprovalPrompt key={view.approval.id} session={id} approval={view.approval} />}
         <Composer
+          key={takenBack}
           draftKey={id}
           onSend={(message) => send({ ...message, session: id, workspace, mode, model })}
           onStop={running ? stop : undefined}

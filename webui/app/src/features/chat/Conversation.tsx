@@ -1,6 +1,5 @@
 import { ArrowDown } from "lucide-react";
 import { useLayoutEffect, useRef } from "react";
-import { CopyButton } from "@/ui/CopyButton";
 import { Countdown } from "@/ui/Countdown";
 import { IconButton } from "@/ui/IconButton";
 import { StreamingMarkdown } from "@/ui/Markdown";
@@ -19,9 +18,11 @@ interface Props {
   view?: View | null;
   unsent: Unsent[];
   onShowEarlier: () => void;
+  /** Moves a refused message back into the composer. */
+  onTakeBack: (message: Unsent) => void;
 }
 
-export function Conversation({ view, unsent, onShowEarlier }: Props) {
+export function Conversation({ view, unsent, onShowEarlier, onTakeBack }: Props) {
   const t = useStrings();
   const { scroller, onScroll, onClick, away, toEnd } = useFollowScroll();
 
@@ -63,7 +64,7 @@ export function Conversation({ view, unsent, onShowEarlier }: Props) {
           {unsent
             .filter(({ params }) => !view?.messages.some((line) => line.id === params.id))
             .map((message) => (
-              <UnsentMessage key={message.params.id} message={message} />
+              <UnsentMessage key={message.params.id} message={message} onEdit={() => onTakeBack(message)} />
             ))}
         </div>
       </div>
@@ -101,7 +102,7 @@ function Progress({ view }: { view: View }) {
   );
 }
 
-function UnsentMessage({ message }: { message: Unsent }) {
+function UnsentMessage({ message, onEdit }: { message: Unsent; onEdit: () => void }) {
   const t = useStrings();
   const common = useCommon();
   const { text = "", attachments } = message.params;
@@ -111,9 +112,11 @@ function UnsentMessage({ message }: { message: Unsent }) {
       <Failure error={message.refusal} />
       {message.refusal ? (
         <div className="row">
-          <CopyButton text={() => text} />
           <button className="button small" onClick={() => discard(message)}>
             {t.discard}
+          </button>
+          <button className="button small" onClick={onEdit}>
+            {common.edit}
           </button>
           <button className="button small" onClick={() => resend(message)}>
             {common.retry}

@@ -1,11 +1,11 @@
-import { lazy } from "react";
 import type { Feature } from "@/frame/features";
+import { ChatPage } from "./ChatPage";
 import { startOutbox } from "./outbox";
 import { SessionList } from "./SessionList";
 
 export default {
   order: 0,
-  Page: lazy(() => import("./ChatPage")),
+  Page: ChatPage, // not lazy: the app opens on it
   Sidebar: SessionList,
   start: startOutbox,
 } satisfies Feature;

@@ -1,1 +1,0 @@
-import{C as e,k as t,q as n}from"./index-BaqSgzCr.js";var r=n(),i=t();function a({to:t}){let n=e(),[a,o]=r.useState(Date.now);return r.useEffect(()=>{let e=setInterval(()=>o(Date.now()),1e3);return()=>clearInterval(e)},[]),i.jsx(`time`,{dateTime:t,children:n.inSeconds(Math.ceil((Date.parse(t)-a)/1e3))})}export{a as t};
