@@ -83,11 +83,15 @@ func TestExtract(t *testing.T) {
 	}{
 		{"Word keeps headings, clause numbers, tables and notes", "a.docx", sample("contract.docx"), word},
 		{"content decides when the name does not", "download", sample("contract.docx"), word},
-		{"cells read as shown, in their columns", "A.XLSX", sample("sales.xlsx"),
-			"## Sheet: 销售\n\n1 | 日期 | 金额 | 占比 |\n2 | 2026年3月8日 | ¥1,234,567.50 | 25.6% |\n4 | 007 |  | 0.3 |\n" + notes},
-		{"a sheet from a script has inline text and formulas with no value", "a.xlsx", altered("sales.xlsx", "xl/worksheets/sheet1.xml",
-			`<worksheet><row><c t="inlineStr"><is><t>x</t></is></c><c t="b"><v>1</v></c><c><f>1+1</f><v/></c></row></worksheet>`),
-			"## Sheet: 销售\n\n1 | x | TRUE | =1+1 |\n" + notes},
+		{
+			"cells read as shown, in their columns", "A.XLSX", sample("sales.xlsx"),
+			"## Sheet: 销售\n\n1 | 日期 | 金额 | 占比 |\n2 | 2026年3月8日 | ¥1,234,567.50 | 25.6% |\n4 | 007 |  | 0.3 |\n" + notes,
+		},
+		{
+			"a sheet from a script has inline text and formulas with no value", "a.xlsx", altered("sales.xlsx", "xl/worksheets/sheet1.xml",
+				`<worksheet><row><c t="inlineStr"><is><t>x</t></is></c><c t="b"><v>1</v></c><c><f>1+1</f><v/></c></row></worksheet>`),
+			"## Sheet: 销售\n\n1 | x | TRUE | =1+1 |\n" + notes,
+		},
 		{"slides come in order with their notes", "a.pptx", sample("talk.pptx"), slides},
 		{"a PDF comes page by page", "a.pdf", sample("contract.pdf"), pdf},
 		{"a PDF that only forbids editing opens", "a.pdf", sample("restricted.pdf"), pdf},

@@ -164,11 +164,12 @@ func showTime(section []formatToken, days float64, from1904 bool) string {
 	var units []string
 	step, twelveHours := 1000.0, false // milliseconds
 	for _, t := range section {
-		if t.isDigits() {
+		switch {
+		case t.isDigits():
 			step = math.Pow10(max(0, 3-strings.Count(t.code, "0")))
-		} else if strings.Contains(t.code, "/") {
+		case strings.Contains(t.code, "/"):
 			twelveHours = true
-		} else if t.isTime() {
+		case t.isTime():
 			units = append(units, strings.TrimPrefix(t.code, "[")[:1])
 		}
 	}

@@ -130,6 +130,7 @@ func BenchmarkGuard(b *testing.B) {
 		touch := func() { round++; d.write("0/0/0.go", fmt.Sprint(round)) }
 		run := func(name string, step func()) {
 			b.Run(fmt.Sprint(name, "/", files), func(b *testing.B) {
+				b.ReportAllocs()
 				for b.Loop() {
 					step()
 				}

@@ -21,7 +21,7 @@ import (
 
 // The limits on what is saved.
 const (
-	DefaultMaxBytes = 2 << 30  // the whole trash, and so any one workspace
+	DefaultMaxBytes = 1 << 30  // the whole trash, and so any one workspace
 	MaxFileBytes    = 64 << 20 // one file
 	MaxIgnoredBytes = 1 << 20  // one ignored file, before a command
 	MaxEntries      = 200_000  // files and folders in a workspace
