@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -123,10 +124,13 @@ func (c catalog) decode(p persistence.Payload) (any, error) {
 	return value.Elem().Interface(), nil
 }
 
+// mustMarshal leaves "<" and ">" alone, so that raw JSON passes through a mailbox unchanged.
 func mustMarshal(value any) []byte {
-	data, err := json.Marshal(value)
-	if err != nil {
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
 		panic(err)
 	}
-	return data
+	return data.Bytes()[:data.Len()-1] // without the encoder's newline
 }
