@@ -10,20 +10,23 @@ import (
 	"kalo/actors"
 	"kalo/actors/tool"
 	"kalo/config"
+	"kalo/internal/command"
 	"kalo/internal/llm"
 	"kalo/internal/transcript"
 )
 
 // request is what an effect needs to know about its session.
 type request struct {
-	File      string      `json:"file"`
-	Leaf      string      `json:"leaf"`
-	Model     string      `json:"model,omitempty"`
-	Thinking  string      `json:"thinking,omitempty"`
-	Workspace string      `json:"workspace"`
-	Goal      string      `json:"goal,omitempty"`
-	Rights    tool.Rights `json:"rights"`
-	Role      role        `json:"role"`
+	File      string         `json:"file"`
+	Leaf      string         `json:"leaf"`
+	Model     string         `json:"model,omitempty"`
+	Thinking  string         `json:"thinking,omitempty"`
+	Workspace string         `json:"workspace"`
+	Goal      string         `json:"goal,omitempty"`
+	Values    command.Values `json:"values,omitempty"`
+	Rights    tool.Rights    `json:"rights"`
+	Style     Style          `json:"style"`
+	Role      role           `json:"role"`
 }
 
 // askModel answers with replied, refused or crowded.
@@ -70,6 +73,7 @@ func (v *Service) ask(ctx context.Context, run actors.Run, e askModel) (actors.M
 	}
 	req.System, req.Messages = e.Role.instructions()+history.system, history.messages()
 	overhead := len(req.System)
+	v.Tools.Tools.Wait(ctx)
 	for _, t := range v.Tools.Offered(e.Rights) {
 		req.Tools = append(req.Tools, llm.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
 		overhead += len(t.Description) + len(t.Schema)

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"kalo/actors/tool"
+	"kalo/internal/command"
 	"kalo/internal/toolspec"
 	"kalo/internal/transcript"
 )
@@ -69,6 +69,12 @@ type section struct {
 	Text string `json:"text"`
 }
 
+// Adviser writes one section of the briefing. Empty text leaves it out.
+type Adviser struct {
+	Heading string
+	Advise  func(workspace string, values command.Values) string
+}
+
 func (v *Service) briefing(r request) []section {
 	sections := []section{
 		{"Workspace", fmt.Sprintf("%s (%s)", r.Workspace, runtime.GOOS)},
@@ -77,13 +83,12 @@ func (v *Service) briefing(r request) []section {
 	if r.Role == roleJudge {
 		return sections // the worker could have written AGENTS.md
 	}
-	var restriction string
-	if r.Rights.Mode == tool.Plan {
-		restriction = "Plan mode: you may only read. Investigate, then present a plan."
+	for _, adviser := range v.Advisers {
+		sections = append(sections, section{adviser.Heading, adviser.Advise(r.Workspace, r.Values)})
 	}
 	return append(sections,
 		section{"Project instructions (AGENTS.md)", v.Tools.Mask(projectNotes(r.Workspace))},
-		section{"Restriction", restriction},
+		section{"Restriction", restriction(r.Style, r.Rights.Mode)},
 		section{"Goal, which a separate judge checks when you finish", r.Goal},
 	)
 }

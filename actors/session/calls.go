@@ -97,12 +97,14 @@ func (c *session) finished(s *actors.Step, m tool.Finished) {
 	t.Approvals = slices.DeleteFunc(t.Approvals, func(a tool.Asked) bool { return a.Via == m.From })
 	t.Ledger.add(call.Tool, m)
 	t.Spent.Add(m.Spent)
+	t.Delegated.Add(m.Spent)
 
 	if call.Repeats >= warnRepeats {
 		m.Result.Text += fmt.Sprintf("\n\n[Warning from Kalo: you have made this same call %d times in a row. "+
 			"Change your approach; at %d the turn ends.]", call.Repeats, stopRepeats)
 	}
 	c.recordResult(s, call, m.Result)
+	c.noticeSpending(s, m.Spent)
 	if len(t.Calls) > 0 {
 		c.startCalls(s)
 	} else {

@@ -1,9 +1,11 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"kalo/actors"
@@ -16,6 +18,7 @@ import (
 type Change struct {
 	Title string    `json:"title,omitempty"`
 	Mode  tool.Mode `json:"mode,omitempty"`
+	Style Style     `json:"style,omitempty"`
 	Model string    `json:"model,omitempty"`
 	// Workspace counts only when the session is created.
 	Workspace string `json:"workspace,omitempty"`
@@ -23,6 +26,15 @@ type Change struct {
 
 // check puts each field in its usual form, or says what is wrong with it.
 func (v *Service) check(change *Change) (err error) {
+	// People call ask and agent modes too.
+	if style, err := ParseStyle(string(change.Mode)); err == nil {
+		change.Mode, change.Style = "", style
+	}
+	if change.Style != "" {
+		if change.Style, err = ParseStyle(string(change.Style)); err != nil {
+			return err
+		}
+	}
 	if change.Mode != "" {
 		if change.Mode, err = tool.ParseMode(string(change.Mode)); err != nil {
 			return err
@@ -36,13 +48,13 @@ func (v *Service) check(change *Change) (err error) {
 		change.Model = model.Ref()
 	}
 	if change.Workspace != "" {
-		change.Workspace, err = findFolder(change.Workspace, v.settings().Workspace)
+		change.Workspace, err = v.findFolder(change.Workspace, v.settings().Workspace)
 	}
 	return err
 }
 
-// findFolder makes a typed path absolute, and checks that it is a folder.
-func findFolder(path, base string) (string, error) {
+// findFolder makes a typed path absolute, and checks that it can be a workspace.
+func (v *Service) findFolder(path, base string) (string, error) {
 	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
 		path = home + path[1:]
 	}
@@ -52,7 +64,19 @@ func findFolder(path, base string) (string, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return "", fault.Invalid.Errorf("the workspace %s is not a folder", path)
 	}
+	if v.holdsOwnFiles(path) {
+		return "", fault.Invalid.Errorf("%s holds Kalo's own files, so it cannot be a workspace", path)
+	}
 	return filepath.Clean(path), nil
+}
+
+// holdsOwnFiles keeps approvals and transcripts from being made writable.
+func (v *Service) holdsOwnFiles(folder string) bool {
+	home, _ := filepath.EvalSymlinks(string(v.Config.Home())) // both exist
+	folder, _ = filepath.EvalSymlinks(folder)
+	inside, _ := filepath.Rel(home, folder)
+	top, _, _ := strings.Cut(strings.ToLower(inside), string(filepath.Separator))
+	return slices.Contains([]string{"agent", "run", "state", "trash"}, top)
 }
 
 // entries returns what must be recorded to make the change.
@@ -62,6 +86,9 @@ func (change Change) entries(f facts) (entries []transcript.Entry) {
 	}
 	if change.Mode != "" && change.Mode != f.Mode {
 		entries = append(entries, modeEntry(change.Mode))
+	}
+	if change.Style != "" && change.Style != cmp.Or(f.Style, StyleAgent) {
+		entries = append(entries, custom(typeStyle, change.Style))
 	}
 	if change.Model != "" && change.Model != f.Model {
 		entries = append(entries, modelEntry(change.Model))

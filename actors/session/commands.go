@@ -23,8 +23,10 @@ const (
 
 // runCommand answers with commanded.
 type runCommand struct {
-	MessageID string `json:"messageId"`
-	Text      string `json:"text"`
+	MessageID string         `json:"messageId"`
+	Text      string         `json:"text"`
+	Workspace string         `json:"workspace"`
+	Values    command.Values `json:"values,omitempty"`
 }
 
 type commanded struct {
@@ -37,7 +39,7 @@ func (v *Service) runCommand(ctx context.Context, run actors.Run, e runCommand) 
 	if !ok {
 		return nil, fmt.Errorf("%s is no longer a command", e.Text)
 	}
-	reply, err := c.Run(ctx, command.Invocation{Args: args, Session: run.Actor.ID(), MessageID: e.MessageID})
+	reply, err := c.Run(ctx, command.Invocation{Args: args, Session: run.Actor.ID(), MessageID: e.MessageID, Workspace: e.Workspace, Values: e.Values})
 	if err != nil {
 		return commanded{command.Reply{Text: err.Error()}, true}, nil
 	}
@@ -52,6 +54,9 @@ func (c *session) commanded(s *actors.Step, m commanded) {
 	for _, e := range m.Reply.Entries {
 		c.record(s, e)
 		c.charge(s, "compaction", c.Model, e.Usage)
+	}
+	if len(m.Reply.Values) > 0 {
+		c.record(s, custom(typeValues, m.Reply.Values))
 	}
 	if m.Reply.Text != "" {
 		c.Turn.Answer = m.Reply.Text
@@ -77,7 +82,7 @@ func (v *Service) SlashCommands() []command.Command {
 		}}
 	}
 	return []command.Command{
-		row("mode", "[plan|default|acceptEdits|bypass]", "Show or set what Kalo may do without asking", v.modeCommand),
+		row("mode", "[plan|default|acceptEdits|bypass|ask|agent]", "Show or set what Kalo may do without asking; ask turns the tools off, agent on", v.modeCommand),
 		row("model", "[PROVIDER/MODEL]", "List the models, or switch to one", v.modelCommand),
 		row("workspace", "[FOLDER]", "Show or change the folder that Kalo works in", v.workspaceCommand),
 		row("goal", "[CONDITION|clear]", "Work until a separate judge finds the condition met", v.goalCommand),
@@ -94,6 +99,10 @@ func say(format string, args ...any) command.Reply {
 }
 
 func (*Service) modeCommand(_ context.Context, p peeked, args string) (command.Reply, error) {
+	if style, err := ParseStyle(args); err == nil {
+		text := map[Style]string{StyleAsk: "The model now answers with no tools.", StyleAgent: "The model now has its tools."}[style]
+		return command.Reply{Text: text, Entries: Change{Style: style}.entries(p.facts)}, nil
+	}
 	mode, err := tool.ParseMode(cmp.Or(args, string(p.mode())))
 	reply := say("The mode is %s.", mode)
 	if mode == tool.Bypass {
@@ -119,11 +128,11 @@ func (v *Service) modelCommand(_ context.Context, p peeked, args string) (comman
 	return reply, err
 }
 
-func (*Service) workspaceCommand(_ context.Context, p peeked, args string) (command.Reply, error) {
+func (v *Service) workspaceCommand(_ context.Context, p peeked, args string) (command.Reply, error) {
 	if args == "" {
 		return say("The workspace is `%s`.", p.workspace()), nil
 	}
-	folder, err := findFolder(strings.Trim(args, `"'`), p.workspace())
+	folder, err := v.findFolder(strings.Trim(args, `"'`), p.workspace())
 	reply := say("The workspace is now `%s`.", folder)
 	reply.Entries = []transcript.Entry{custom(typeWorkspace, folder)}
 	return reply, err
@@ -155,7 +164,7 @@ func (v *Service) undoCommand(ctx context.Context, p peeked, args string) (comma
 }
 
 func (v *Service) compactCommand(ctx context.Context, p peeked, args string) (command.Reply, error) {
-	result, err := v.shrink(ctx, p.id, compactContext{request: p.request(), Summarise: true, Focus: args})
+	result, err := v.shrink(ctx, p.id, compactContext{request: request{File: p.File, Leaf: p.Leaf, Model: p.Model}, Summarise: true, Focus: args})
 	if err != nil || result.Entry == nil {
 		return say("There is nothing to compact yet."), err
 	}

@@ -40,7 +40,7 @@ func (c *session) conclude(s *actors.Step) {
 		c.giveVerdict(s)
 	case c.Task == nil && t.Untested && test != "":
 		s.Start(runTests{Command: test, Scope: t.Scope, Unconfined: c.mode() == tool.Bypass})
-	case c.Goal != "":
+	case c.goal() != "":
 		s.Start(briefJudge{c.request()})
 	default:
 		c.end(s, Answered, "")
@@ -74,7 +74,7 @@ func (c *session) abort(s *actors.Step, outcome, reason string) {
 		c.recordMessage(s, transcript.Message{Role: transcript.RoleAssistant, Content: transcript.Text(draft.Text), StopReason: transcript.StopAborted})
 	}
 	c.abandonCalls(s)
-	if c.Goal != "" && t.First != "" {
+	if c.goal() != "" && t.First != "" {
 		c.note(s, "goal", "The turn ended before the goal could be checked. The goal stays set.")
 	}
 	c.end(s, outcome, reason)
@@ -103,7 +103,7 @@ func (v *Service) tally(ctx context.Context, _ actors.Run, e tallyChanges) (acto
 	var result tallied
 	var paths []string
 	for _, change := range changes {
-		result.Changes = append(result.Changes, FileChange{change.Path, string(change.Kind), change.Added, change.Removed})
+		result.Changes = append(result.Changes, FileChange(change))
 		paths = append(paths, change.Path)
 	}
 	if e.Commit != "" && len(paths) > 0 {

@@ -3,12 +3,14 @@ package session
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"kalo/actors/tool"
 	"kalo/internal/attach"
+	"kalo/internal/command"
 	"kalo/internal/toolspec"
 	"kalo/internal/transcript"
 	"kalo/internal/usage"
@@ -20,6 +22,8 @@ const (
 	typeGrant     = "kalo-grant"      // string
 	typeWorkspace = "kalo-workspace"  // string
 	typeGoal      = "kalo-goal"       // string; empty once met or cleared
+	typeStyle     = "kalo-style"      // Style
+	typeValues    = "kalo-values"     // command.Values
 	typeAside     = "kalo-aside"      // aside
 	typeNote      = "kalo-note"       // Note
 	typeReport    = "kalo-report"     // Report
@@ -79,13 +83,15 @@ type facts struct {
 	Leaf    string    `json:"leaf,omitempty"`
 	Updated time.Time `json:"updated,omitzero"`
 
-	Title     string    `json:"title,omitempty"`
-	Workspace string    `json:"workspace,omitempty"`
-	Mode      tool.Mode `json:"mode,omitempty"`
-	Model     string    `json:"model,omitempty"`
-	Thinking  string    `json:"thinking,omitempty"`
-	Grants    []string  `json:"grants,omitempty"`
-	Goal      string    `json:"goal,omitempty"`
+	Title     string         `json:"title,omitempty"`
+	Workspace string         `json:"workspace,omitempty"`
+	Mode      tool.Mode      `json:"mode,omitempty"`
+	Style     Style          `json:"style,omitempty"`
+	Model     string         `json:"model,omitempty"`
+	Thinking  string         `json:"thinking,omitempty"`
+	Grants    []string       `json:"grants,omitempty"`
+	Goal      string         `json:"goal,omitempty"`
+	Values    command.Values `json:"values,omitempty"`
 
 	Todos   []toolspec.Todo `json:"todos,omitempty"`
 	Error   string          `json:"error,omitempty"` // why the last turn failed
@@ -156,13 +162,22 @@ func (f *facts) applyCustom(e *transcript.Entry) {
 	case typeWorkspace:
 		// What was allowed in one project is not allowed in the next.
 		f.Workspace, f.Grants = dataOf[string](e), nil
+	case typeStyle:
+		f.Style = dataOf[Style](e)
 	case typeGoal:
 		f.Goal = dataOf[string](e)
+	case typeValues:
+		values := command.Values{}
+		maps.Copy(values, f.Values)
+		maps.Copy(values, dataOf[command.Values](e))
+		maps.DeleteFunc(values, func(_, value string) bool { return value == "" })
+		f.Values = values
 	case typeAside:
 		f.Error = ""
 	case typeReport:
 		report := dataOf[Report](e)
 		f.Error = report.Error
+		f.Spent.Add(report.Delegated)
 		f.Judged.Add(report.Judge)
 	}
 }

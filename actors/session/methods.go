@@ -40,6 +40,7 @@ type ApproveParams struct {
 type ConfigureParams struct {
 	Ref
 	Mode  tool.Mode `json:"mode,omitempty"`
+	Style Style     `json:"style,omitempty"`
 	Model string    `json:"model,omitempty"`
 }
 
@@ -77,7 +78,7 @@ func (v *Service) Register(r *rpc.Registry) {
 		return rpc.Empty{}, v.Stop(p.Session)
 	})
 	rpc.Method(r, "session.configure", func(_ context.Context, p ConfigureParams) (rpc.Empty, error) {
-		return rpc.Empty{}, v.Change(p.Session, Change{Mode: p.Mode, Model: p.Model})
+		return rpc.Empty{}, v.Change(p.Session, Change{Mode: p.Mode, Style: p.Style, Model: p.Model})
 	})
 	rpc.Method(r, "session.rename", func(_ context.Context, p RenameParams) (rpc.Empty, error) {
 		return rpc.Empty{}, v.rename(p.Session, p.Title)

@@ -37,11 +37,14 @@ func (c *session) stepLimit() int {
 }
 
 func (c *session) request() request {
-	r := request{File: c.File, Leaf: c.Leaf, Model: c.Model, Thinking: c.Thinking, Workspace: c.workspace(), Goal: c.Goal}
-	r.Rights, r.Role = c.rights(), c.role()
-	if c.Turn != nil && c.Turn.Fallback > 0 {
-		if models := c.svc.settings().FallbackModels; c.Turn.Fallback <= len(models) {
-			r.Model = models[c.Turn.Fallback-1]
+	t := c.Turn
+	r := request{
+		File: c.File, Leaf: c.Leaf, Model: c.Model, Thinking: c.Thinking, Workspace: t.Scope.Workspace,
+		Goal: c.goal(), Values: c.Values, Rights: c.rights(), Role: c.role(), Style: c.style(),
+	}
+	if t.Fallback > 0 {
+		if models := c.svc.settings().FallbackModels; t.Fallback <= len(models) {
+			r.Model = models[t.Fallback-1]
 		}
 	}
 	return r

@@ -96,7 +96,7 @@ func (v *Service) Get(id string, limit int) (View, error) {
 	}
 	view := View{
 		Summary: p.summary(), Seq: p.Seq, Queued: []string{}, Subagents: []string{},
-		Mode: string(p.rights().Mode), Model: p.Model, Goal: p.Goal, Todos: append([]toolspec.Todo{}, p.Todos...), Context: p.Context,
+		Mode: string(p.mode()), Style: cmp.Or(p.Style, StyleAgent), Model: p.Model, Goal: p.Goal, Todos: append([]toolspec.Todo{}, p.Todos...), Context: p.Context,
 	}
 	view.Messages, view.Earlier = linesOf(p.path, limit)
 	for _, prompt := range p.queued() {

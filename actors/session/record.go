@@ -75,8 +75,14 @@ func (c *session) charge(s *actors.Step, source, model string, u *transcript.Usa
 	c.Turn.Spent.Add(spent)
 	record := usage.Record{ID: c.Leaf, Time: s.Now(), Session: c.id, Model: model, Source: source, Spent: spent}
 	s.Append(usage.File(c.svc.local(s.Now())), record.Line())
+	c.noticeSpending(s, spent)
+}
 
-	if total := c.Spent.Tokens(); total/noticeTokens > (total-spent.Tokens())/noticeTokens {
-		c.note(s, "notice", "This session has passed %d tokens: %v.", total/noticeTokens*noticeTokens, c.Spent)
+// noticeSpending speaks up if what was just spent took the session past a round number.
+func (c *session) noticeSpending(s *actors.Step, latest usage.Spent) {
+	total := c.Spent
+	total.Add(c.Turn.Delegated)
+	if passed := total.Tokens() / noticeTokens; passed > (total.Tokens()-latest.Tokens())/noticeTokens {
+		c.note(s, "notice", "This session has passed %d tokens: %v.", passed*noticeTokens, total)
 	}
 }

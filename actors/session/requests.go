@@ -1,8 +1,10 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -44,14 +46,20 @@ type Delivery struct {
 // Send gives a session a message, creating the session if need be, and returns
 // once the message is on disk. A repeated p.ID is acknowledged and ignored.
 func (v *Service) Send(id string, p Prompt, how Delivery) error {
+	p.Style, p.Text = cutPrefix(p.Text)
 	if err := v.checkPrompt(id, &p); err != nil {
 		return err
+	}
+	if p.Style == StyleNotes {
+		if err := os.MkdirAll(v.absolute(notesDir), 0o700); err != nil {
+			return err
+		}
 	}
 	if how.Env != nil {
 		v.envs.Store(envKey{id, p.ID}, how.Env)
 	}
 	_, _, isCommand := v.Commands.Match(p.Text)
-	if how.Steer && !isCommand && len(p.Attachments) == 0 && p.Replaces == "" {
+	if how.Steer && !isCommand && p.Style == "" && len(p.Attachments) == 0 && p.Replaces == "" {
 		return v.System.Interject(pathOf(id), p.ID, steer(p))
 	}
 	return v.System.Queue(pathOf(id), p.ID, p)
@@ -173,14 +181,15 @@ func (v *Service) Fork(id, line string) (string, error) {
 	if _, err := v.Transcripts.Fork(p.log, line, header); err != nil {
 		return "", err
 	}
-	return header.ID, v.Continue(id, header.ID)
+	return header.ID, v.Continue(id, header.ID, "")
 }
 
-// Continue gives a session the workspace, mode and model of another, if that exists.
-func (v *Service) Continue(from, to string) error {
-	var change Change
+// Continue gives a session the workspace, mode and model of another, if that
+// exists, and its style unless one is given.
+func (v *Service) Continue(from, to string, style Style) error {
+	change := Change{Style: style}
 	if p, err := v.peek(from); err == nil {
-		change = Change{Mode: p.Mode, Model: p.Model, Workspace: p.Workspace}
+		change = Change{Mode: p.Mode, Style: cmp.Or(style, p.Style), Model: p.Model, Workspace: p.Workspace}
 	}
 	return v.System.Interject(pathOf(to), "", change)
 }

@@ -35,6 +35,8 @@ type Service struct {
 	Tools       *tool.Box
 	Commands    *command.Table
 	Ledger      *usage.Ledger
+	// Advisers add to what the model is told, each time that a turn begins.
+	Advisers []Adviser
 	// Shell runs the user's own test command.
 	Shell func(ctx context.Context, call toolspec.Call, command string, timeout time.Duration) (toolspec.Result, error)
 

@@ -182,10 +182,21 @@ func (c *session) workspace() string {
 }
 
 func (c *session) mode() tool.Mode {
+	if c.Task != nil {
+		return c.Task.Rights.Mode
+	}
 	if c.Mode != "" {
 		return c.Mode
 	}
 	return tool.Mode(c.svc.settings().Mode)
+}
+
+// goal returns the goal that the turn must meet. A plain question is not held to it.
+func (c *session) goal() string {
+	if c.style() != StyleAgent {
+		return ""
+	}
+	return c.Goal
 }
 
 // rights are what the calls of the current turn may do.
@@ -193,5 +204,5 @@ func (c *session) rights() tool.Rights {
 	if c.Task != nil {
 		return c.Task.Rights
 	}
-	return tool.Rights{Mode: c.mode(), Grants: c.Grants, Unattended: c.Turn != nil && c.Turn.Unattended}
+	return c.style().narrow(tool.Rights{Mode: c.mode(), Grants: c.Grants, Unattended: c.Turn != nil && c.Turn.Unattended})
 }

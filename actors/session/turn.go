@@ -16,6 +16,7 @@ type Prompt struct {
 	ID          string   `json:"id"`
 	Text        string   `json:"text"`
 	Attachments []string `json:"attachments,omitempty"` // paths
+	Style       Style    `json:"style,omitempty"`       // for this message only
 	// Change is made when the message's turn begins.
 	Change Change `json:"change,omitzero"`
 	// Unattended denies whatever would need approval.
@@ -32,6 +33,7 @@ type turn struct {
 	Report
 	ID         string     `json:"id"`
 	Scope      tool.Scope `json:"scope"`
+	Style      Style      `json:"style,omitempty"`
 	Unattended bool       `json:"unattended,omitempty"`
 	First      string     `json:"first,omitempty"`   // the entry with which it began
 	Unheard    *string    `json:"unheard,omitempty"` // the user's text, while its attachments are read
@@ -71,13 +73,16 @@ func (c *session) begin(s *actors.Step, p Prompt) {
 	}
 	c.change(s, p.Change)
 	scope := tool.Scope{Turn: trash.Turn{Session: c.id, ID: transcript.NewID(), Workspace: c.workspace()}, Message: p.ID}
-	c.Turn = &turn{ID: p.ID, Scope: scope, Unattended: p.Unattended}
+	if p.Style == StyleNotes {
+		scope.Workspace = c.svc.absolute(notesDir)
+	}
+	c.Turn = &turn{ID: p.ID, Scope: scope, Style: p.Style, Unattended: p.Unattended}
 	s.Emit(EventTurnStarted, TurnStarted{p.ID})
 
 	switch _, _, isCommand := c.svc.Commands.Match(p.Text); {
 	case isCommand:
 		c.record(s, custom(typeAside, aside{transcript.RoleUser, p.Text}))
-		s.Start(runCommand{p.ID, p.Text})
+		s.Start(runCommand{p.ID, p.Text, c.workspace(), c.Values})
 	case len(p.Attachments) > 0:
 		c.Turn.Unheard = &p.Text
 		s.Start(readAttachments{p.Text, p.Attachments})

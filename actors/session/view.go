@@ -48,6 +48,7 @@ type View struct {
 	Error    *string        `json:"error"`
 
 	Mode      string          `json:"mode"`
+	Style     Style           `json:"style"`
 	Model     string          `json:"model"`
 	Goal      string          `json:"goal"`
 	Todos     []toolspec.Todo `json:"todos"`
@@ -116,11 +117,13 @@ const (
 
 // Report is the account of one turn.
 type Report struct {
-	Outcome string       `json:"outcome"`
-	Error   string       `json:"error,omitempty"`
-	Spent   usage.Spent  `json:"spent"`
-	Judge   usage.Spent  `json:"judge,omitzero"`
-	Changes []FileChange `json:"changes,omitempty"`
+	Outcome string      `json:"outcome"`
+	Error   string      `json:"error,omitempty"`
+	Spent   usage.Spent `json:"spent"`
+	Judge   usage.Spent `json:"judge,omitzero"`
+	// Delegated is the part of Spent that subagents spent.
+	Delegated usage.Spent  `json:"delegated,omitzero"`
+	Changes   []FileChange `json:"changes,omitempty"`
 }
 
 // FileChange is one file that a turn created, modified or deleted.
@@ -129,6 +132,7 @@ type FileChange struct {
 	Kind    string `json:"kind"`
 	Added   int    `json:"added"`
 	Removed int    `json:"removed"`
+	Unsaved bool   `json:"unsaved,omitempty"` // undo cannot take it back
 }
 
 // TurnStarted names the message that a turn answers.

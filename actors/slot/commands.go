@@ -5,13 +5,14 @@ import (
 	"crypto/sha256"
 	"fmt"
 
+	"kalo/actors/session"
 	"kalo/internal/command"
 )
 
 // SlashCommands returns the commands that act at once, even while a turn runs.
 func (c *Core) SlashCommands() []command.Command {
 	return []command.Command{
-		{Name: "new", Help: "Start a new session with the same workspace, mode and model", Immediate: true, Run: c.start},
+		{Name: "new", Usage: "[ask|agent]", Help: "Start a new session with the same workspace, mode and model", Immediate: true, Run: c.start},
 		{Name: "stop", Help: "End the running turn", Immediate: true, Run: c.stop},
 		{Name: "resume", Usage: "SESSION", Help: "Go back to another session", Immediate: true, Run: c.resume},
 		{Name: "delete", Usage: "SESSION", Help: "Move a session to the trash", Immediate: true, Run: c.delete},
@@ -19,9 +20,15 @@ func (c *Core) SlashCommands() []command.Command {
 }
 
 // start derives the new id from the message, so that a repeat makes no second session.
-func (c *Core) start(_ context.Context, in command.Invocation) (command.Reply, error) {
+func (c *Core) start(_ context.Context, in command.Invocation) (reply command.Reply, err error) {
+	var style session.Style
+	if in.Args != "" {
+		if style, err = session.ParseStyle(in.Args); err != nil {
+			return reply, err
+		}
+	}
 	id := fmt.Sprintf("%.8x", sha256.Sum256([]byte(in.Session+"\x00"+in.MessageID)))
-	return command.Reply{Text: "Started session " + id + ".", Session: id}, c.Sessions.Continue(in.Session, id)
+	return command.Reply{Text: "Started session " + id + ".", Session: id}, c.Sessions.Continue(in.Session, id, style)
 }
 
 func (c *Core) stop(_ context.Context, in command.Invocation) (command.Reply, error) {
@@ -39,6 +46,7 @@ func (c *Core) delete(ctx context.Context, in command.Invocation) (reply command
 		return reply, err
 	}
 	if id == in.Session {
+		in.Args = ""
 		if reply, err = c.start(ctx, in); err != nil {
 			return reply, err
 		}

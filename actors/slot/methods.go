@@ -19,9 +19,10 @@ type SendParams struct {
 	Text string `json:"text"`
 	ID   string `json:"id,omitempty"`
 
-	Workspace string    `json:"workspace,omitempty"`
-	Mode      tool.Mode `json:"mode,omitempty"`
-	Model     string    `json:"model,omitempty"`
+	Workspace string        `json:"workspace,omitempty"`
+	Mode      tool.Mode     `json:"mode,omitempty"`
+	Style     session.Style `json:"style,omitempty"`
+	Model     string        `json:"model,omitempty"`
 
 	Steer       bool     `json:"steer,omitempty"`
 	Replace     string   `json:"replace,omitempty"`
@@ -51,7 +52,7 @@ func (c *Core) send(ctx context.Context, p SendParams) (Receipt, error) {
 	}
 	prompt := session.Prompt{
 		ID: p.ID, Text: p.Text, Unattended: p.Unattended, Replaces: p.Replace,
-		Change: session.Change{Mode: p.Mode, Model: p.Model, Workspace: p.Workspace},
+		Change: session.Change{Mode: p.Mode, Style: p.Style, Model: p.Model, Workspace: p.Workspace},
 	}
 	for _, upload := range p.Attachments {
 		path, err := attach.Save(c.AttachmentDir, upload.Name, upload.Data)

@@ -40,12 +40,18 @@ type Rights struct {
 	// Depth counts the sessions above this one.
 	Depth int `json:"depth,omitempty"`
 	// Only, if not empty, names the only tools on offer.
-	Only []string `json:"only,omitempty"`
+	Only    []string `json:"only,omitempty"`
+	NoTools bool     `json:"noTools,omitempty"`
+}
+
+// Reader returns the rights to read the workspace, and no others.
+func Reader() Rights {
+	return Rights{Mode: Plan, Unattended: true, Only: []string{"read_file", "grep", "glob", "list_directory"}}
 }
 
 // Offers reports whether the model may see and call a tool.
 func (r Rights) Offers(name string) bool {
-	if name == subagentTool && r.Depth >= maxDepth {
+	if r.NoTools || name == subagentTool && r.Depth >= maxDepth {
 		return false
 	}
 	return len(r.Only) == 0 || slices.Contains(r.Only, name)

@@ -10,6 +10,7 @@ import (
 	"kalo/actors/session"
 	"kalo/actors/slot"
 	"kalo/actors/tool"
+	"kalo/actors/tool/shell"
 	"kalo/config"
 	"kalo/internal/command"
 	"kalo/internal/llm"
@@ -17,6 +18,7 @@ import (
 	"kalo/internal/providers"
 	"kalo/internal/rpc"
 	"kalo/internal/sandbox"
+	"kalo/internal/toolspec"
 	"kalo/internal/transcript"
 	"kalo/internal/usage"
 	"kalo/persistence"
@@ -24,13 +26,19 @@ import (
 
 // app is all of Kalo but its listener.
 type app struct {
-	source  *config.Source
-	token   string // the server's, which tool output must not show
-	store   *persistence.Store
-	system  *actors.System
-	methods *rpc.Registry
-	box     *tool.Box
-	kinds   []actors.Kind
+	source *config.Source
+	token  string // the server's, which tool output must not show
+	store  *persistence.Store
+	system *actors.System
+
+	// What features add to.
+	methods  *rpc.Registry
+	commands *command.Table
+	tools    *toolspec.Registry
+	sessions *session.Service
+	kinds    []actors.Kind
+	onStart  []func() error // once the actors run
+	onStop   []func()       // once they have stopped
 }
 
 // newApp opens the store in the home or, if memory is given, there.
@@ -43,52 +51,69 @@ func newApp(source *config.Source, token string, memory *persistence.Memory) (*a
 	if err != nil {
 		return nil, err
 	}
-	a := &app{source: source, token: token, store: store, methods: rpc.NewRegistry()}
-	a.system = actors.New(store, actors.Options{Dir: string(home)})
-	a.kinds = a.wire()
+	a := &app{source: source, token: token, store: store}
+	a.wire()
 	return a, nil
 }
 
-// wire builds the features, registers what each brings, and returns their kinds of actor.
-func (a *app) wire() []actors.Kind {
-	home := a.source.Home()
-	models := llm.New(a.source.HTTPClient())
-	commands := &command.Table{}
-	runner := a.newRunner()
-	a.box = &tool.Box{Tools: a.newTools(runner), Trash: a.newTrash(), Mask: a.mask}
+// wire builds the features. It touches no file.
+func (a *app) wire() {
+	a.system = actors.New(a.store, actors.Options{Dir: string(a.source.Home())})
+	a.methods, a.commands, a.tools = rpc.NewRegistry(), &command.Table{}, toolspec.NewRegistry()
+	a.system.Register(a.methods)
+	rpc.Method(a.methods, "server.info", a.info)
 
-	sessions := &session.Service{
+	runner := a.wireBasicTools()
+	a.wireConversation(runner)
+	a.wireSkills()
+	a.wireMadeTools(runner)
+	a.wireMCP()
+	a.commands.Add(a.commands.Help())
+}
+
+func (a *app) wireConversation(runner *shell.Runner) {
+	home := a.source.Home()
+	box := &tool.Box{Tools: a.tools, Trash: a.newTrash(), Mask: a.mask}
+	a.sessions = &session.Service{
 		System:      a.system,
 		Config:      a.source,
 		Transcripts: transcript.NewLibrary(home.Sessions()),
-		LLM:         models,
-		Tools:       a.box,
-		Commands:    commands,
+		LLM:         llm.New(a.source.HTTPClient()),
+		Tools:       box,
+		Commands:    a.commands,
 		Ledger:      &usage.Ledger{Home: string(home)},
 		Shell:       runner.Run,
 	}
-	a.box.Env = sessions.Env
+	box.Env = a.sessions.Env
 	core := &slot.Core{
-		Sessions:      sessions,
-		Commands:      commands,
+		Sessions:      a.sessions,
+		Commands:      a.commands,
 		Bindings:      &slot.Bindings{File: home.Join("agent", "slots.json")},
 		AttachmentDir: home.Join(attachmentDir),
 	}
-	commands.Add(slices.Concat(core.SlashCommands(), sessions.SlashCommands(), []command.Command{commands.Help()})...)
-
-	a.system.Register(a.methods)
-	sessions.Register(a.methods)
+	a.commands.Add(slices.Concat(core.SlashCommands(), a.sessions.SlashCommands())...)
+	a.sessions.Register(a.methods)
 	core.Register(a.methods)
-	providers.Register(a.methods, a.source, models)
-	rpc.Method(a.methods, "server.info", a.info)
-	return []actors.Kind{sessions.Kind(), a.box.Kind()}
+	providers.Register(a.methods, a.source, a.sessions.LLM)
+	a.kinds = append(a.kinds, a.sessions.Kind(), box.Kind())
+	a.onStop = append(a.onStop, box.Trash.Close)
 }
 
-func (a *app) start() error { return a.system.Start(a.kinds...) }
+func (a *app) start() error {
+	err := a.system.Start(a.kinds...)
+	for _, start := range a.onStart {
+		if err == nil {
+			err = start()
+		}
+	}
+	return err
+}
 
 func (a *app) stop() error {
 	err := a.system.Stop()
-	a.box.Trash.Close()
+	for _, stop := range slices.Backward(a.onStop) {
+		stop()
+	}
 	return errors.Join(err, a.store.Close())
 }
 

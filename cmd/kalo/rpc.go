@@ -7,9 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"kalo/actors"
 	"kalo/config"
-	"kalo/internal/rpc"
 )
 
 func rpcCommand() *cobra.Command {
@@ -53,7 +51,7 @@ func call(cmd *cobra.Command, method, text string) error {
 
 // typeScript wires an app that is never started, and so touches no file.
 func typeScript() []byte {
-	a := &app{source: config.NewSource("", nil), system: actors.New(nil, actors.Options{}), methods: rpc.NewRegistry()}
+	a := &app{source: config.NewSource("", nil)}
 	a.wire()
 	return a.methods.TypeScript()
 }

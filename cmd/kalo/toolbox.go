@@ -16,17 +16,38 @@ import (
 const (
 	attachmentDir = "attachments"
 	spillDir      = "output"
+	skillDir      = "skills"
 )
 
-func (a *app) newRunner() *shell.Runner {
+func (a *app) wireBasicTools() *shell.Runner {
 	home := a.source.Home()
-	return shell.New(shell.Options{
+	runner := shell.New(shell.Options{
 		Home:     string(home),
 		Secret:   a.source.SecretPaths,
 		Writable: func() []string { return a.settings().Sandbox.Writable },
 		SpillDir: home.Join(spillDir),
 		Mask:     a.mask,
 	})
+	a.tools.Add(files.Tools(files.Options{
+		Secret:    a.source.SecretPaths,
+		Protected: a.homeOnly,
+		Readable:  []string{home.Join(attachmentDir), home.Join(spillDir), home.Join(skillDir)},
+		Extract:   documents.Extract,
+	}))
+	a.tools.Add(toolspec.Fixed{runner.Tool(), todo.Tool(), tool.Question(), tool.Subagent()})
+	a.tools.Add(web.Tools(a.settings))
+	return runner
+}
+
+// wireMadeTools adds create_tool and what it has made, none of which may take an earlier tool's name.
+func (a *app) wireMadeTools(runner *shell.Runner) {
+	home, earlier := a.source.Home(), a.tools.Clone()
+	made := custom.Open(home.Join("agent", "tools"), home.Join("agent", "tool-approvals.json"), runner, func(name string) bool {
+		_, taken := earlier.Find(name)
+		return taken
+	})
+	made.Register(a.methods)
+	a.tools.Add(made)
 }
 
 func (a *app) newTrash() *trash.Trash {
@@ -34,27 +55,6 @@ func (a *app) newTrash() *trash.Trash {
 		MaxBytes: func() int64 { return int64(a.settings().Trash.MaxMB) << 20 },
 		Skip:     func() []string { return append(a.homeOnly(), a.source.SecretPaths()...) },
 	})
-}
-
-func (a *app) newTools(runner *shell.Runner) *toolspec.Registry {
-	home := a.source.Home()
-	sources := []toolspec.Source{
-		files.Tools(files.Options{
-			Secret:    a.source.SecretPaths,
-			Protected: a.homeOnly,
-			Readable:  []string{home.Join(attachmentDir), home.Join(spillDir)},
-			Extract:   documents.Extract,
-		}),
-		toolspec.Fixed{runner.Tool(), todo.Tool(), tool.Question(), tool.Subagent()},
-		web.Tools(a.settings),
-	}
-	builtIn := toolspec.NewRegistry(sources...)
-	made := custom.Open(home.Join("agent", "tools"), home.Join("agent", "tool-approvals.json"), runner, func(name string) bool {
-		_, taken := builtIn.Find(name)
-		return taken
-	})
-	made.Register(a.methods)
-	return toolspec.NewRegistry(builtIn, made)
 }
 
 func (a *app) homeOnly() []string { return []string{string(a.source.Home())} }

@@ -25,13 +25,21 @@ type Invocation struct {
 	Args      string
 	Session   string
 	MessageID string
+	// Workspace and Values are the session's. An immediate command gets neither.
+	Workspace string
+	Values    Values
 }
+
+// Values are the settings that features keep with a session, by name.
+type Values map[string]string
 
 // Reply is what a command asks for. Only Text is shown.
 type Reply struct {
 	Text string
 	// Entries are added to the transcript, which is how a session's settings change.
 	Entries []transcript.Entry
+	// Values are set in the session; an empty one is removed.
+	Values Values
 	// Prompt, if set, goes on to the model in the same turn.
 	Prompt string
 	// Session, if set, is the session that an immediate command moves the caller to.

@@ -1,6 +1,7 @@
 package toolspec
 
 import (
+	"context"
 	"slices"
 	"sync"
 )
@@ -8,6 +9,12 @@ import (
 // Source offers tools. It is asked at every model request, so it must be cheap.
 type Source interface {
 	Tools() []Tool
+}
+
+// Starter is a Source that learns its tools some time after Kalo starts. Wait
+// is called before every model request, so it must soon return at once.
+type Starter interface {
+	Wait(context.Context)
 }
 
 // Fixed is a Source whose tools never change.
@@ -32,6 +39,22 @@ func (r *Registry) Add(source Source) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.sources = append(r.sources, source)
+}
+
+// Clone returns a registry of the sources added so far.
+func (r *Registry) Clone() *Registry {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return NewRegistry(r.sources...)
+}
+
+// Wait returns once each Starter among the sources is ready, or has stopped waiting.
+func (r *Registry) Wait(ctx context.Context) {
+	for _, source := range r.Clone().sources {
+		if starter, ok := source.(Starter); ok {
+			starter.Wait(ctx)
+		}
+	}
 }
 
 // Tools lists the tools in the order of their sources, which keeps a request

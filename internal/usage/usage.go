@@ -43,7 +43,11 @@ func (s *Spent) Add(more Spent) {
 func (s Spent) Tokens() int { return s.Input + s.Output }
 
 func (s Spent) String() string {
-	text := fmt.Sprintf("%d calls, %d tokens in (%d cached), %d out", s.Calls, s.Input, s.Cached, s.Output)
+	calls := "calls"
+	if s.Calls == 1 {
+		calls = "call"
+	}
+	text := fmt.Sprintf("%d %s, %d tokens in (%d cached), %d out", s.Calls, calls, s.Input, s.Cached, s.Output)
 	if s.Cost > 0 {
 		text += fmt.Sprintf(", cost %.4f", s.Cost)
 	}
