@@ -57,6 +57,15 @@ export class Kalo {
     if (this.process?.kill("SIGKILL")) await once(this.process, "exit");
   }
 
+  /** Sends a message as another client would. */
+  async send(session: string, text: string): Promise<void> {
+    await fetch(`${this.url}/rpc`, {
+      method: "POST",
+      headers: { Authorization: `Bearer ${this.token}`, "Content-Type": "application/json" },
+      body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "session.send", params: { session, text } }),
+    });
+  }
+
   /** Reads a file in the default workspace; undefined when there is none. */
   file(name: string): Promise<string | undefined> {
     return readFile(join(this.home, "workspace", name), "utf8").catch(() => undefined);

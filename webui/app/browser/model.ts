@@ -4,7 +4,6 @@ import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 
 export interface ModelRequest {
-  stream?: boolean;
   messages: { role: string; content: unknown }[];
 }
 
@@ -35,6 +34,11 @@ export class Exchange {
     const usage = { prompt_tokens: 1200, completion_tokens: 40, prompt_tokens_details: { cached_tokens: 900 } };
     this.chunk({ choices: [{ index: 0, delta: {}, finish_reason }], usage });
     this.response.end("data: [DONE]\n\n");
+  }
+
+  /** Drops the connection in the middle of the reply. */
+  cutOff(): void {
+    this.response.destroy();
   }
 
   private chunk(body: object): this {

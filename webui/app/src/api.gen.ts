@@ -29,6 +29,7 @@ export interface Command {
 export interface ConfigureParams {
   session: string;
   mode?: string;
+  style?: string;
   model?: string;
 }
 
@@ -90,6 +91,7 @@ export interface FileChange {
   kind: string;
   added: number;
   removed: number;
+  unsaved?: boolean;
 }
 
 export interface ForkParams {
@@ -236,6 +238,7 @@ export interface Report {
   error?: string;
   spent: Spent;
   judge?: Spent;
+  delegated?: Spent;
   changes?: FileChange[];
 }
 
@@ -268,6 +271,7 @@ export interface SendParams {
   id?: string;
   workspace?: string;
   mode?: string;
+  style?: string;
   model?: string;
   steer?: boolean;
   replace?: string;
@@ -340,6 +344,7 @@ export interface TurnEnded {
   error?: string;
   spent: Spent;
   judge?: Spent;
+  delegated?: Spent;
   changes?: FileChange[];
 }
 
@@ -367,6 +372,7 @@ export interface View {
   retry: Retry | null;
   error: string | null;
   mode: string;
+  style: string;
   model: string;
   goal: string;
   todos: Todo[];

@@ -7,7 +7,8 @@ export function Diff({ lines }: { lines: DiffLine[] }) {
       <Paged items={lines} size={2000}>
         {(line, index) => (
           <div key={index} className={line.kind}>
-            {line.text || " "}
+            {line.kind !== "hunk" && <span className="sign">{line.text[0]}</span>}
+            {line.kind === "hunk" ? line.text : line.text.slice(1)}
           </div>
         )}
       </Paged>

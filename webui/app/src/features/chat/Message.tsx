@@ -119,7 +119,9 @@ function Editor({ session, line, onClose }: Props & { onClose: () => void }) {
         }}
       />
       <div className="row">
-        <span className="grow muted small">{t.editWarning}</span>
+        <span className="grow muted small">
+          {t.editWarning} {line.attachments && t.editDropsFiles}
+        </span>
         <button className="button" onClick={onClose}>
           {common.cancel}
         </button>

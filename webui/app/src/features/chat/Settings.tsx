@@ -120,9 +120,8 @@ export function ContextGauge({ used, window }: { used: number; window: number })
       aria-label={label}
       title={label}
     >
-      <svg viewBox="0 0 16 16">
-        <circle cx="8" cy="8" r="6" opacity="0.25" />
-        <circle cx="8" cy="8" r="6" pathLength="100" strokeDasharray={`${percent} 100`} />
+      <svg>
+        <rect width={`${percent}%`} height="100%" />
       </svg>
       {percent}%
     </span>

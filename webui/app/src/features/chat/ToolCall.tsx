@@ -1,4 +1,16 @@
-import { Bot, FilePen, FileText, Folder, Globe, type LucideIcon, Search, Terminal, Wrench } from "lucide-react";
+import {
+  Bot,
+  FilePen,
+  FileText,
+  Folder,
+  Globe,
+  ListChecks,
+  MessageCircle,
+  type LucideIcon,
+  Search,
+  Terminal,
+  Wrench,
+} from "lucide-react";
 import { createElement, memo } from "react";
 import { word } from "@/lib/i18n";
 import { Diff, LineCounts } from "@/ui/Diff";
@@ -20,6 +32,8 @@ const icons = new Map<string, LucideIcon>([
   ["web_fetch", Globe],
   ["web_search", Globe],
   ["spawn_subagent", Bot],
+  ["todo", ListChecks],
+  ["ask_user", MessageCircle],
 ]);
 
 interface Props {

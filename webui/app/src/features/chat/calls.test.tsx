@@ -22,7 +22,7 @@ test("a call id that every reply uses still finds each reply's own result", () =
 test.each([
   ["a new tool's code is shown to its last line", { name: "t", code: `${"pass\n".repeat(5000)}last()` }, "last()"],
   ["an argument beside the command is not hidden", { command: "ls", timeout: 900 }, "900"],
-  ["an edit shows what goes", { old_text: "was", new_text: "" }, "-was"],
+  ["an edit shows what goes", { old_text: "was", new_text: "" }, "-</span>was"],
   ["arguments that are not an object are shown as they came", '{"cut', "cut"],
   ["a control that reverses text is spelled out", { command: "echo \u202egnp.sh" }, "\\u{202e}"],
 ])("%s", (_, args, wanted) => {
