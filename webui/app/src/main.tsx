@@ -1,4 +1,5 @@
 import "./ui/base.css";
+import "./ui/controls.css";
 import { createRoot } from "react-dom/client";
 import { App } from "./frame/App";
 import { features } from "./frame/features";
