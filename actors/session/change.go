@@ -76,7 +76,7 @@ func (v *Service) holdsOwnFiles(folder string) bool {
 	folder, _ = filepath.EvalSymlinks(folder)
 	inside, _ := filepath.Rel(home, folder)
 	top, _, _ := strings.Cut(strings.ToLower(inside), string(filepath.Separator))
-	return slices.Contains([]string{"agent", "run", "state", "trash"}, top)
+	return slices.Contains([]string{"agent", "cache", "run", "state", "trash"}, top)
 }
 
 // entries returns what must be recorded to make the change.

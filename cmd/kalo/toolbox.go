@@ -28,6 +28,7 @@ func (a *app) wireBasicTools() *shell.Runner {
 		SpillDir: home.Join(spillDir),
 		Mask:     a.mask,
 	})
+	documents.CacheIn(home.Join("cache"))
 	a.tools.Add(files.Tools(files.Options{
 		Secret:    a.source.SecretPaths,
 		Protected: a.homeOnly,
