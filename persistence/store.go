@@ -84,7 +84,8 @@ func (s *Store) open() (err error) {
 		return err
 	}
 	s.db, err = pebble.Open(s.opts.Dir, &pebble.Options{
-		FS: s.fs,
+		// Pebble panics, beyond recovery, if the disk fills while it changes logs.
+		FS: vfs.OnDiskFull(s.fs, func() { s.check(syscall.ENOSPC) }),
 		// Older formats open a damaged log in silence, dropping synced commits.
 		FormatMajorVersion: pebble.FormatValueSeparation,
 		Logger:             logger{s},
