@@ -35,6 +35,8 @@ func (c *session) create(s *actors.Step) {
 	path := c.svc.Transcripts.PathFor(header)
 	if c.Task != nil {
 		path = c.svc.Transcripts.SubagentPath(c.svc.absolute(c.Task.Parent.File), c.Task.Parent.ID, header)
+	} else if empty, ok := c.svc.Transcripts.Find(c.id); ok {
+		path = empty // it would hide a second file with this id
 	}
 	c.File = c.svc.relative(path)
 	s.Append(c.File, header.Line())
