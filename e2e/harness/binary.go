@@ -34,7 +34,7 @@ func Binary(t testing.TB) string {
 
 func build() (path string, err error) {
 	if path = os.Getenv("KALO_BIN"); path != "" {
-		return exec.LookPath(path)
+		return filepath.Abs(path)
 	}
 	if built.dir, err = os.MkdirTemp("", "kalo-bin-"); err != nil {
 		return "", err

@@ -39,7 +39,6 @@ type Kalo struct {
 // New returns an installation with an empty home, no model and no server.
 func New(t testing.TB) *Kalo {
 	t.Helper()
-	binary := Binary(t)
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	check(t, err)
 	folder := func(name string) string {
@@ -49,7 +48,7 @@ func New(t testing.TB) *Kalo {
 	}
 	k := &Kalo{Home: folder("home"), Project: folder("project"), Patience: time.Minute, t: t, log: filepath.Join(root, "server.log")}
 	k.Env = []string{
-		"PATH=" + filepath.Dir(binary) + string(os.PathListSeparator) + os.Getenv("PATH"),
+		"PATH=" + os.Getenv("PATH"),
 		"HOME=" + folder("user"),
 		"TMPDIR=" + folder("tmp"),
 		"KALO_WORKSPACE=" + k.Project,
