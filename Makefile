@@ -55,7 +55,8 @@ lint-ports:
 	GOOS=windows GOARCH=amd64 go build -gcflags 'all=-N -l' -o /dev/null ./cmd/kalo
 
 bench:
-	go run ./bench
+	go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 30m ./bench
+	go test -run '^$$' -bench Grep ./actors/tool/files
 
 $(NODE_MODULES): $(APP)/package-lock.json
 	cd $(APP) && npm ci --no-audit --no-fund
