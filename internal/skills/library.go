@@ -1,0 +1,152 @@
+package skills
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"kalo/internal/fault"
+)
+
+// maxShelves bounds how many folders of skills are remembered.
+const maxShelves = 64
+
+// Library is the skills of one home, and of any workspace. It is safe for concurrent use.
+type Library struct {
+	user  shelf
+	trust trustFile
+
+	changing sync.Mutex // held across a change to the user's shelf or the trust file
+
+	mu    sync.Mutex
+	cache map[shelf]map[string]entry
+}
+
+// Open returns the skills in dir, without reading anything yet. No tool may be able to write trustPath.
+func Open(dir, trustPath string) *Library {
+	return &Library{
+		user:  shelf{base: filepath.Dir(dir), dir: filepath.Base(dir)},
+		trust: trustFile(trustPath),
+		cache: map[shelf]map[string]entry{},
+	}
+}
+
+// entries returns every skill, by name, with its status. Workspace may be empty.
+// A skill that has not changed costs a stat for each of its files and folders.
+func (l *Library) entries(workspace string) (all []entry, problems []string) {
+	shelves := []shelf{l.user}
+	for _, dir := range []string{".kalo/skills", ".agents/skills"} {
+		// In the folder above the home, .kalo/skills is the user's own.
+		if s := (shelf{workspace, dir, true}); workspace != "" && s.path("") != l.user.path("") {
+			shelves = append(shelves, s)
+		}
+	}
+	for _, s := range shelves {
+		entries, err := l.refresh(s)
+		if all = append(all, entries...); err != nil {
+			problems = append(problems, fmt.Sprintf("%s: %v", s.path(""), err))
+		}
+	}
+	if slices.ContainsFunc(all, func(e entry) bool { return e.Status == Flagged }) {
+		trusted, err := l.trust.read()
+		if err != nil {
+			problems = append(problems, err.Error())
+		}
+		for i, e := range all {
+			if _, ok := trusted[e.Hash]; ok && e.Status == Flagged {
+				all[i].Status = Ready
+			}
+		}
+	}
+	rank(all)
+	return all, problems
+}
+
+// rank sorts skills by name, and lets only the first of a name stay ready.
+func rank(all []entry) {
+	origins := []Origin{Project, User, Builtin}
+	slices.SortStableFunc(all, func(a, b entry) int {
+		return cmp.Or(cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)), slices.Index(origins, a.Origin)-slices.Index(origins, b.Origin))
+	})
+	var taken string
+	for i, e := range all {
+		switch {
+		case e.Status != Ready:
+		case strings.EqualFold(e.Name, taken):
+			all[i].Status = Shadowed
+		default:
+			taken = e.Name
+		}
+	}
+}
+
+func (l *Library) refresh(s shelf) ([]entry, error) {
+	names, err := s.names()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	var entries []entry
+	known, now := l.cache[s], make(map[string]entry, len(names))
+	for _, name := range names {
+		e := known[name]
+		if !e.current() {
+			e, _ = s.read(name, e.Skill)
+		}
+		entries, now[name] = append(entries, e), e
+	}
+	if delete(l.cache, s); len(l.cache) >= maxShelves {
+		clear(l.cache)
+	}
+	if len(now) > 0 {
+		l.cache[s] = now
+	}
+	return entries, err
+}
+
+// called returns the skills that have a name, or the one that has a path.
+func called(all []entry, name string) ([]entry, error) {
+	name = strings.TrimSpace(name)
+	found := slices.DeleteFunc(slices.Clone(all), func(e entry) bool { return !strings.EqualFold(e.Name, name) && e.Path != name })
+	if len(found) == 0 {
+		return nil, fault.NotFound.Errorf("there is no skill called %.80q; use a name from the list of skills", name)
+	}
+	return found, nil
+}
+
+// fetch reads the skill of that name afresh, preferring one that is ready. The
+// status is of the very bytes returned, since a stamp can be forged.
+func (l *Library) fetch(all []entry, name string) (entry, content, error) {
+	found, err := called(all, name)
+	if err != nil {
+		return entry{}, content{}, err
+	}
+	listed := found[max(0, slices.IndexFunc(found, func(e entry) bool { return e.Status == Ready }))]
+	e, c := listed.shelf.read(listed.name, listed.Skill)
+	if e.Hash == listed.Hash {
+		e.Status = listed.Status
+		return e, c, nil
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.cache[e.shelf], e.name)
+	return e, c, nil
+}
+
+// use is fetch for content that will reach the model.
+func (l *Library) use(all []entry, name string) (entry, content, error) {
+	e, c, err := l.fetch(all, name)
+	if err == nil && e.Status != Ready {
+		return entry{}, content{}, fault.Invalid.Errorf("the skill %s is %s", e.Name, e.obstacle())
+	}
+	return e, c, err
+}
+
+// folder is where the skill's relative paths start.
+func (e entry) folder() string {
+	if e.lone {
+		return filepath.Dir(e.Path)
+	}
+	return e.Path
+}

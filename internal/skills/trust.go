@@ -1,0 +1,71 @@
+package skills
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+
+	"kalo/internal/atomicfile"
+	"kalo/internal/fault"
+)
+
+// trustFile is the path of a JSON object whose keys are trusted hashes. The values name the skills, for a reader.
+type trustFile string
+
+func (t trustFile) read() (map[string]string, error) {
+	var trusted map[string]string
+	if err := readJSON(string(t), &trusted); err != nil {
+		return nil, fault.Invalid.Errorf("%s cannot be read (%w); mend it, or delete it and trust each skill again", t, err)
+	}
+	return trusted, nil
+}
+
+// TrustParams are the parameters of skills.trust.
+type TrustParams struct {
+	Ref
+	Hash string `json:"hash"` // of the content that the person reviewed
+}
+
+// Trust lets a flagged skill be used for as long as no file of it changes.
+func (l *Library) Trust(p TrustParams) error {
+	l.changing.Lock()
+	defer l.changing.Unlock()
+	all, _ := l.entries(p.Workspace)
+	found, err := called(all, p.Name)
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(found, func(e entry) bool { return e.Hash == p.Hash })
+	if i < 0 {
+		return fault.Conflict.Errorf("that is not the hash of %s as it is now; review it again", p.Name)
+	}
+	trusted, err := l.trust.read()
+	if err != nil {
+		return err
+	}
+	if trusted == nil {
+		trusted = map[string]string{}
+	}
+	trusted[p.Hash] = found[i].Name
+	return atomicfile.Write(string(l.trust), encodeJSON(trusted), 0o600)
+}
+
+// readJSON leaves value alone if the file is missing or empty.
+func readJSON(path string, value any) error {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), value)
+}
+
+func encodeJSON(value any) []byte {
+	data, _ := json.MarshalIndent(value, "", "  ") // strings, and JSON that was read, always encode
+	return append(data, '\n')
+}
