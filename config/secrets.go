@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -18,19 +17,13 @@ func (s *Source) Secrets() []string {
 	return slices.SortedFunc(maps.Keys(values), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
 }
 
-// SecretPaths returns the files and folders that tools must never read. They need not exist.
+// SecretPaths returns the files and folders that tools must never read. They need not exist, and may be links.
 func (s *Source) SecretPaths() []string {
-	paths := []string{
+	return []string{
 		s.home.Run(), s.home.State(), s.config.path, s.master.path, s.auth.path, s.models.path, s.options.path,
-		s.home.Join("agent", "mcp.json"), s.home.Join("agent", "feishu.json"),
+		s.mcp.path, s.mcp.path + commentedSuffix, s.home.Join("agent", "feishu.json"),
 		s.home.Join("agent", "jobs", "endpoint.json"), s.home.Join("feeds", "secrets.json"),
 	}
-	for _, path := range paths {
-		if target, err := filepath.EvalSymlinks(path); err == nil && target != path {
-			paths = append(paths, target)
-		}
-	}
-	return paths
 }
 
 // ChildEnv returns env without the variables that hold keys. It is never nil,
@@ -59,6 +52,10 @@ func (s *Source) secrets() (values, names map[string]bool) {
 		c.addTemplate(credential.Key, true)
 		key, _ := s.decrypt(credential.EncryptedKey) // what cannot be decrypted cannot leak
 		c.add(key, credential.Access, credential.Refresh)
+	}
+	s.mcp.refresh()
+	for _, server := range s.mcp.value {
+		c.addMCP(server)
 	}
 	settings := s.loadSettings()
 	c.add(settings.Search.Key, settings.Notify.Webhook)

@@ -20,6 +20,8 @@ type Source struct {
 	models   file[modelsFile]
 	auth     file[authFile]
 	master   file[[]byte]
+	mcp      file[[]MCPServer]
+	switches file[map[string]bool]
 	settings *loadedSettings
 
 	commands commandCache
@@ -34,6 +36,8 @@ func NewSource(home Home, flags *pflag.FlagSet) *Source {
 	s.models = file[modelsFile]{path: home.Join("agent", "models.json"), parse: parseModels}
 	s.auth = file[authFile]{path: home.Join("agent", "auth.json"), parse: parseAuth}
 	s.master = file[[]byte]{path: home.Join("master.key"), parse: parseMasterKey}
+	s.mcp = file[[]MCPServer]{path: home.Join("agent", "mcp.json"), parse: parseMCP}
+	s.switches = file[map[string]bool]{path: home.Join("agent", "tool-switches.json"), parse: parseSwitches}
 	s.client = &http.Client{Transport: newTransport(s)}
 	return s
 }
@@ -47,8 +51,10 @@ func (s *Source) Problems() []string {
 	defer s.mu.Unlock()
 	settings := s.loadSettings()
 	s.refreshProviders()
+	s.mcp.refresh()
+	s.switches.refresh()
 	var problems []string
-	for _, err := range []error{s.config.err, s.options.err, settings.err, s.models.err, s.auth.err, s.master.err} {
+	for _, err := range []error{s.config.err, s.options.err, settings.err, s.models.err, s.auth.err, s.master.err, s.mcp.err, s.switches.err} {
 		if err != nil {
 			problems = append(problems, err.Error())
 		}

@@ -6,6 +6,7 @@
 package tool
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 
@@ -132,7 +133,7 @@ func (c *call) ask(s *actors.Step, approval Approval) {
 		c.deny(s, "Denied: this needs a person's answer, and nobody is there. Go on without it, or say what you need.")
 		return
 	}
-	approval.ID, approval.Tool, approval.Arguments = s.Self().ID(), c.Request.Tool, c.Request.Arguments
+	approval.ID, approval.Tool, approval.Arguments = s.Self().ID(), cmp.Or(c.Risk.Tool, c.Request.Tool), c.Request.Arguments
 	c.Waiting = true
 	s.Send(s.Owner(), Asked{approval, s.Self()})
 }

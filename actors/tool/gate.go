@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -91,6 +92,7 @@ func grantable(risk toolspec.Risk) bool { return !risk.Deletes && !risk.Extends 
 
 // grantFor keeps the network apart, so that allowing a tool never opens it.
 func grantFor(tool string, risk toolspec.Risk) string {
+	tool = cmp.Or(risk.Tool, tool)
 	if risk.Network {
 		return tool + ":network"
 	}

@@ -17,6 +17,14 @@ type Starter interface {
 	Wait(context.Context)
 }
 
+// Catalog is a Source that has more tools than it offers in every request.
+type Catalog interface {
+	// All returns the tools that a person can switch, offered or not.
+	All() []Tool
+	// Find returns any tool that can be called.
+	Find(name string) (Tool, bool)
+}
+
 // Fixed is a Source whose tools never change.
 type Fixed []Tool
 
@@ -25,8 +33,9 @@ func (f Fixed) Tools() []Tool { return f }
 
 // Registry joins sources into one. It is safe for concurrent use.
 type Registry struct {
-	mu      sync.Mutex
-	sources []Source
+	mu       sync.Mutex
+	sources  []Source
+	switches Switches
 }
 
 // NewRegistry returns a registry of the given sources.
@@ -41,7 +50,7 @@ func (r *Registry) Add(source Source) {
 	r.sources = append(r.sources, source)
 }
 
-// Clone returns a registry of the sources added so far.
+// Clone returns a registry of the sources added so far, with every tool switched on.
 func (r *Registry) Clone() *Registry {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -60,14 +69,14 @@ func (r *Registry) Wait(ctx context.Context) {
 // Tools lists the tools in the order of their sources, which keeps a request
 // cacheable. The first of a name wins, so nothing can replace a built-in.
 func (r *Registry) Tools() []Tool {
-	r.mu.Lock()
-	sources := r.sources
-	r.mu.Unlock()
+	on := r.switchedOn()
+	return slices.DeleteFunc(r.join(Source.Tools), func(t Tool) bool { return !on(t.Name) })
+}
 
-	var tools []Tool
+func (r *Registry) join(toolsOf func(Source) []Tool) (tools []Tool) {
 	seen := map[string]bool{}
-	for _, source := range sources {
-		for _, tool := range source.Tools() {
+	for _, source := range r.Clone().sources {
+		for _, tool := range toolsOf(source) {
 			if !seen[tool.Name] {
 				seen[tool.Name] = true
 				tools = append(tools, tool)
@@ -79,7 +88,22 @@ func (r *Registry) Tools() []Tool {
 
 // Find returns the tool with the given name.
 func (r *Registry) Find(name string) (Tool, bool) {
-	for _, tool := range r.Tools() {
+	if !r.switchedOn()(name) {
+		return Tool{}, false
+	}
+	for _, source := range r.Clone().sources {
+		if tool, ok := findIn(source, name); ok {
+			return tool, true
+		}
+	}
+	return Tool{}, false
+}
+
+func findIn(source Source, name string) (Tool, bool) {
+	if catalog, ok := source.(Catalog); ok {
+		return catalog.Find(name)
+	}
+	for _, tool := range source.Tools() {
 		if tool.Name == name {
 			return tool, true
 		}

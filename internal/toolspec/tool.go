@@ -14,6 +14,7 @@ type Tool struct {
 	Name        string
 	Description string
 	Schema      json.RawMessage // JSON Schema of the arguments
+	Source      string          // where it comes from, such as "mcp/github"; empty for Kalo's own
 
 	// Assess says what a call would do. It runs before anyone is asked, must
 	// be quick, and changes nothing. An error goes to the model as the result.
@@ -52,6 +53,10 @@ type Risk struct {
 	Network bool     `json:"network,omitempty"` // reaches other machines
 	Deletes bool     `json:"deletes,omitempty"` // removes files, or discards work
 	Extends bool     `json:"extends,omitempty"` // adds to what Kalo itself will run later
+
+	// Tool is the tool that really runs, when this one only passes the call on.
+	// The approval names it, and a grant covers it alone.
+	Tool string `json:"tool,omitempty"`
 }
 
 // Result is what a call produced.
@@ -72,6 +77,7 @@ type Image struct {
 type Details struct {
 	Diff    string `json:"diff,omitempty"`    // unified
 	Todos   []Todo `json:"todos,omitempty"`   // the whole list, as it now stands
+	Denied  bool   `json:"denied,omitempty"`  // by the gate or the user, so it never ran
 	Session string `json:"session,omitempty"` // the subagent that did the work
 }
 
