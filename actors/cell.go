@@ -45,8 +45,8 @@ func (c *cell) step() (more bool) {
 	if s == nil {
 		return false
 	}
-	if !c.admit(s) {
-		return true
+	if err := c.admit(s); err != nil {
+		return !errors.Is(err, persistence.ErrClosed)
 	}
 	var state []byte
 	var status string
@@ -67,7 +67,7 @@ func (c *cell) step() (more bool) {
 		if !bytes.Equal(state, c.saved) {
 			tx.SetState(record.Path, state)
 		}
-		// Mail that arrives later brings its own wake-up.
+		// If there is none, the next mail brings a wake-up.
 		_, more = nextLane(record)
 		for _, change := range s.changes {
 			change(tx, record)

@@ -28,6 +28,8 @@ type Failure struct {
 	DelayMS int64  `json:"delay_ms"` // until the restart
 }
 
+var errDeadly = errors.New("the process died each time that it handled this message")
+
 // crash makes an actor panic, once.
 type crash struct{}
 
@@ -46,26 +48,29 @@ func Backoff(first, limit time.Duration, n int) time.Duration {
 	return delay - rand.N(delay/5+1)
 }
 
-// admit decides whether the message of a step may be tried.
+// admit returns an error if the message of a step must not be tried.
 //
 // A message that kills the whole process cannot count its own failure. So one
 // left over from an earlier run is counted before it is tried; the others are
 // spared that extra commit.
-func (c *cell) admit(s *Step) bool {
+func (c *cell) admit(s *Step) error {
 	if s.mail.Run == c.sys.run {
-		return true
+		return nil
 	}
 	spent := s.mail.Attempts >= maxAttempts
 	err := c.commit(s, func(tx txn, record *persistence.Record) {
 		if spent {
-			tx.bury(record, s.mail, "Kalo died each time that it handled this message")
+			tx.bury(record, s.mail, errDeadly.Error())
 			return
 		}
 		counted := s.mail
 		counted.Attempts++
 		tx.SetHead(record, counted)
 	})
-	return err == nil && !spent
+	if err == nil && spent {
+		return errDeadly
+	}
+	return err
 }
 
 // fail records a failed step.

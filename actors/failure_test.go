@@ -87,7 +87,7 @@ func TestAMessageThatKillsTheProcessIsSetAside(t *testing.T) {
 		for ; len(disks) > 0 && deaths < 20; deaths++ {
 			w.restartOn(<-disks)
 		}
-		w.wantHeard("puppet/a", "dead puppet.order at puppet/a: Kalo died each time that it handled this message")
+		w.wantHeard("puppet/a", "dead puppet.order at puppet/a: the process died each time that it handled this message")
 		if deaths != maxAttempts+1 {
 			t.Errorf("it killed the process %d times", deaths)
 		}

@@ -19,10 +19,15 @@ func (tx txn) ensure(path, owner Path) *persistence.Record {
 	return tx.Create(string(path), string(owner))
 }
 
+// deliver wakes an actor only if it had nothing to do: one that has goes on
+// until it finds no more.
 func (tx txn) deliver(to *persistence.Record, mail persistence.Mail) {
+	_, had := nextLane(to)
 	mail.Run = tx.sys.run
 	tx.Push(to, mail)
-	tx.Then(func() { tell(tx.sys, wake(to.Path)) })
+	if _, has := nextLane(to); has && !had {
+		tx.Then(func() { tell(tx.sys, wake(to.Path)) })
+	}
 }
 
 // acknowledge takes mail from the front of its lane.

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	rounds       = 7
+	rounds       = 5
 	messageBytes = 1024
 )
 

@@ -1,6 +1,10 @@
 package persistence
 
-import "github.com/cockroachdb/pebble/v2"
+import (
+	"runtime"
+
+	"github.com/cockroachdb/pebble/v2"
+)
 
 // maxGroup is the most changes that share one sync.
 const maxGroup = 512
@@ -51,6 +55,9 @@ func (s *Store) commitAll(tx *Tx) {
 }
 
 func (s *Store) commitGroup(tx *Tx, first *request) (goOn bool) {
+	// Those woken by the last group are about to ask again. Letting them run
+	// first saves them a sync of their own.
+	runtime.Gosched()
 	tx.begin(s)
 	group, results := []*request{first}, []error{first.change(tx)}
 	for len(s.requests) > 0 && len(group) < maxGroup {

@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"kalo/internal/fault"
@@ -86,6 +87,10 @@ func (s *Store) open() (err error) {
 	s.db, err = pebble.Open(s.opts.Dir, &pebble.Options{
 		// Pebble panics, beyond recovery, if the disk fills while it changes logs.
 		FS: vfs.OnDiskFull(s.fs, func() { s.check(syscall.ENOSPC) }),
+		// Memtables are charged to the cache, and would fill one of the default size.
+		CacheSize: 16 << 20,
+		// Most lookups are for a message id that is not there.
+		Levels: [7]pebble.LevelOptions{{FilterPolicy: bloom.FilterPolicy(10)}},
 		// Older formats open a damaged log in silence, dropping synced commits.
 		FormatMajorVersion: pebble.FormatValueSeparation,
 		Logger:             logger{s},

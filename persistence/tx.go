@@ -12,6 +12,7 @@ type Tx struct {
 	reader
 	batch   *pebble.Batch
 	records map[string]*Record // in use, and saved once for the whole group; nil marks a deletion
+	recent  map[string]*Record // those of the group before, which busy actors will want again
 	then    []func()
 
 	seq, line uint64 // the last numbers given out
@@ -20,7 +21,7 @@ type Tx struct {
 func (tx *Tx) begin(s *Store) {
 	tx.batch = s.db.NewIndexedBatch()
 	tx.reader = reader{s, tx.batch}
-	tx.records = map[string]*Record{}
+	tx.records, tx.recent = map[string]*Record{}, tx.records
 	tx.then = nil
 }
 
@@ -46,10 +47,14 @@ func (tx *Tx) Then(f func()) { tx.then = append(tx.then, f) }
 // Actor returns the record of the actor at path, or nil. Changes to it are saved.
 func (tx *Tx) Actor(path string) *Record {
 	record, ok := tx.records[path]
-	if !ok {
-		if record = tx.reader.Actor(path); record != nil {
-			tx.records[path] = record
-		}
+	if ok {
+		return record
+	}
+	if record, ok = tx.recent[path]; !ok {
+		record = tx.reader.Actor(path)
+	}
+	if record != nil {
+		tx.records[path] = record
 	}
 	return record
 }

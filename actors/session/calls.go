@@ -96,6 +96,7 @@ func (c *session) finished(s *actors.Step, m tool.Finished) {
 	t.Calls = slices.Delete(t.Calls, i, i+1)
 	t.Approvals = slices.DeleteFunc(t.Approvals, func(a tool.Asked) bool { return a.Via == m.From })
 	t.Ledger.add(call.Tool, m)
+	m.Result.Details.Denied = m.Denied
 	t.Spent.Add(m.Spent)
 	t.Delegated.Add(m.Spent)
 

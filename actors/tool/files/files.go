@@ -67,8 +67,11 @@ func define[A interface{ path() string }](t *toolbox, tool toolspec.Tool, class 
 		return p, args, err
 	}
 	tool.Assess = func(call toolspec.Call) (toolspec.Risk, error) {
+		if class == toolspec.Read {
+			return toolspec.Risk{Class: class}, nil // nobody is asked about a read
+		}
 		p, _, err := locate(call)
-		if err != nil || class == toolspec.Read {
+		if err != nil {
 			return toolspec.Risk{Class: class}, err
 		}
 		return toolspec.Risk{Class: class, Paths: []string{p.real}, Extends: gitRuns(p.asked) || gitRuns(p.real)}, nil

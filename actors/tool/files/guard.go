@@ -19,16 +19,24 @@ type guard struct {
 
 func newGuard(secrets []string, unconfined bool) *guard {
 	g := &guard{unconfined: unconfined}
+	folders := map[string]string{} // secrets share a few, and each costs a call for every level
 	for _, secret := range secrets {
-		g.secrets = append(g.secrets, resolve(secret))
+		folder, name := filepath.Split(secret)
+		if folders[folder] == "" {
+			folders[folder] = resolve(filepath.Clean(folder))
+		}
+		secret = filepath.Join(folders[folder], name)
+		if _, err := os.Readlink(secret); err == nil {
+			secret = resolve(secret)
+		}
+		g.secrets = append(g.secrets, secret)
 	}
 	g.secretFiles = sync.OnceValue(func() []fs.FileInfo { return filesUnder(g.secrets) })
 	return g
 }
 
 func (g *guard) admit(p *place) error {
-	secret := slices.ContainsFunc(g.secrets, func(secret string) bool { return covers(secret, p.real) })
-	if info, err := os.Stat(p.real); secret || err == nil && g.isSecretFile(info) {
+	if info, err := os.Stat(p.real); anyCovers(g.secrets, p.real) || err == nil && g.isSecretFile(info) {
 		return errSecret(p.name)
 	}
 	if !g.unconfined && (isCredential(p.asked) || isCredential(p.real)) {
@@ -57,7 +65,10 @@ func errSecret(name string) error {
 func filesUnder(paths []string) []fs.FileInfo {
 	var files []fs.FileInfo
 	for _, path := range paths {
-		_ = filepath.WalkDir(path, func(path string, _ fs.DirEntry, _ error) error {
+		_ = filepath.WalkDir(path, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return nil //nolint:nilerr // a secret need not exist
+			}
 			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 				files = append(files, info)
 			}

@@ -130,18 +130,20 @@ func within(folder, path string) bool {
 
 // covers is within for refusing: it also sees through another case, and through
 // any other second name that the file system has for the folder.
-func covers(folder, path string) bool {
-	if within(strings.ToLower(folder), strings.ToLower(path)) {
-		return true
-	}
-	want, err := os.Stat(folder)
-	if err != nil {
-		return false
-	}
-	for below := ""; path != below; below, path = path, filepath.Dir(path) {
-		if info, err := os.Stat(path); err == nil && os.SameFile(want, info) {
-			return true
+func covers(folder, path string) bool { return anyCovers([]string{folder}, path) }
+
+func anyCovers(folders []string, path string) bool {
+	var ancestors []fs.FileInfo
+	for at, below := path, ""; at != below; at, below = filepath.Dir(at), at {
+		if info, err := os.Stat(at); err == nil {
+			ancestors = append(ancestors, info)
 		}
 	}
-	return false
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		if within(strings.ToLower(folder), strings.ToLower(path)) {
+			return true
+		}
+		want, err := os.Stat(folder)
+		return err == nil && slices.ContainsFunc(ancestors, func(info fs.FileInfo) bool { return os.SameFile(want, info) })
+	})
 }

@@ -77,6 +77,9 @@ func TestJail(t *testing.T) {
 				tool, call := f.prepare(step[0], a)
 				_, assessErr := tool.Assess(call)
 				_, runErr := tool.Run(t.Context(), call)
+				if tool.Name != "write_file" {
+					assessErr = runErr // a read is judged only when it runs
+				}
 				for _, err := range []error{assessErr, runErr} {
 					if (err == nil) != (step[1] == "") || !strings.Contains(fmt.Sprint(err), step[1]) {
 						t.Errorf("%s gave %v, want %q", tool.Name, err, step[1])
