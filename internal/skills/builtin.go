@@ -158,7 +158,7 @@ func (l *Library) Restore(p RestoreParams) (Restored, error) {
 		for _, name := range names {
 			edited, err := l.install(book, name)
 			if edited && p.Force {
-				if _, err = l.discard(name); err == nil {
+				if _, err = l.discard(name + "/" + mainFile); err == nil {
 					edited, err = l.install(book, name)
 				}
 			}

@@ -10,6 +10,7 @@ import (
 
 	"kalo/internal/command"
 	"kalo/internal/fault"
+	"kalo/internal/toolspec"
 )
 
 const (
@@ -96,7 +97,7 @@ func (l *Library) show(workspace, name string) (command.Reply, error) {
 	for _, f := range s.Findings {
 		text += fmt.Sprintf("\n- `%s` %s", Where(f), f.Reason)
 	}
-	quoted := "\n" + strings.TrimSpace(shorten(detail.Content, maxMainBytes))
+	quoted := "\n" + strings.TrimSpace(toolspec.Clip(detail.Content, maxMainBytes))
 	return command.Reply{Text: strings.TrimSpace(text) + "\n" + strings.ReplaceAll(quoted, "\n", "\n    ")}, nil
 }
 

@@ -131,7 +131,7 @@ func mainOf(files []file) (file, error) {
 	i := slices.IndexFunc(files, isMain)
 	switch {
 	case i < 0:
-		return file{}, errors.New("there is no " + mainFile + " in it")
+		return file{}, errors.New("there is no " + mainFile + " directly in it; if it holds several skills, move each up a level")
 	case files[i].unread != "":
 		return file{}, fmt.Errorf("%s %s", files[i].name, files[i].unread)
 	default:

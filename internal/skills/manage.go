@@ -118,9 +118,8 @@ type SaveParams struct {
 
 // Save writes the SKILL.md of one of the user's skills.
 func (l *Library) Save(p SaveParams) (Skill, error) {
-	main := file{name: mainFile, data: []byte(p.Content)}
 	if p.Name == "" {
-		return l.add("", []file{main})
+		return l.add("", []file{{name: mainFile, data: []byte(p.Content)}})
 	}
 	l.changing.Lock()
 	defer l.changing.Unlock()
@@ -131,17 +130,17 @@ func (l *Library) Save(p SaveParams) (Skill, error) {
 	if p.Hash != "" && p.Hash != e.Hash {
 		return Skill{}, fault.Conflict.Errorf("%s has changed since it was opened; open it again", e.Name)
 	}
-	h, err := parse(main.data, e.Name)
+	if _, err := frontmatter.Text(c.main.data); err != nil || c.main.name == "" {
+		return Skill{}, fault.Invalid.Errorf("%s", e.Error) // the person cannot have seen what would be lost
+	}
+	h, err := parse([]byte(p.Content), e.Name)
 	if err != nil {
 		return Skill{}, fault.Invalid.Errorf("%s: %w", mainFile, err)
 	}
 	if err := l.nameIsFree(h.name, e.Path); err != nil && h.name != e.Name {
 		return Skill{}, err
 	}
-	if c.main.name != "" {
-		main.name = c.main.name
-	}
-	if err := atomicfile.Write(filepath.Join(e.folder(), main.name), main.data, 0o600); err != nil {
+	if err := atomicfile.Write(filepath.Join(e.folder(), c.main.name), []byte(p.Content), 0o600); err != nil {
 		return Skill{}, err
 	}
 	e, _, err = l.own(e.Path)
@@ -205,5 +204,8 @@ func (l *Library) discard(name string) (string, error) {
 		return "", err
 	}
 	target := filepath.Join(dir, name)
+	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
+		return "", err
+	}
 	return target, os.Rename(l.user.path(name), target)
 }

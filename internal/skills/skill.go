@@ -76,11 +76,12 @@ func parse(data []byte, fallback string) (header, error) {
 	if err != nil {
 		return header{}, err
 	}
+	manual, _, _ := strings.Cut(strings.ToLower(doc.Fields["disable-model-invocation"]), " ")
 	h := header{
 		name:        cmp.Or(doc.Fields["name"], fallback),
 		description: doc.Fields["description"],
 		body:        doc.Body,
-		manual:      slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(doc.Fields["disable-model-invocation"])),
+		manual:      slices.Contains([]string{"true", "yes", "on", "1"}, manual),
 	}
 	switch {
 	case doc.Fields == nil:
@@ -88,7 +89,7 @@ func parse(data []byte, fallback string) (header, error) {
 	case h.name == "":
 		err = errors.New("its front matter has no name; add one")
 	case utf8.RuneCountInString(h.name) > maxName || strings.ContainsFunc(h.name, unicode.IsControl):
-		err = fmt.Errorf("its name must be one line of at most %d characters", maxName)
+		err = fmt.Errorf("its name must have at most %d characters, and no control codes", maxName)
 	case h.description == "":
 		err = errors.New("its front matter has no description; add one that says when to use the skill")
 	case h.body == "":

@@ -27,8 +27,11 @@ type Document struct {
 // Text returns a file's text, with no byte order mark and with Unix line ends.
 func Text(data []byte) (string, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+	if err != nil || !utf8.Valid(text) {
 		return "", errors.New("it is not UTF-8 text; save it as UTF-8")
+	}
+	if i := bytes.IndexByte(text, 0); i >= 0 {
+		return "", fmt.Errorf("line %d has a NUL byte; take it out, or save the file as UTF-8", 1+bytes.Count(text[:i], []byte("\n")))
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(string(text), "\r\n", "\n"), "\r", "\n"), nil
 }

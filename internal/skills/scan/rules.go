@@ -7,6 +7,7 @@ import (
 )
 
 // rule matches within one line, in lower case unless matchCase is set.
+// A space in a pattern stands for any run of spaces.
 type rule struct {
 	reason    string
 	cues      string // between bars; every match holds one
@@ -40,7 +41,7 @@ const (
 
 func newRule(reason, cues string, patterns ...string) rule {
 	return rule{reason: reason, cues: cues, pattern: sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(strings.Join(patterns, "|"))
+		return regexp.MustCompile(strings.ReplaceAll(strings.Join(patterns, "|"), " ", " +"))
 	})}
 }
 
@@ -88,19 +89,19 @@ var rules = sync.OnceValue(func() []rule {
 		newRule(posts, ".post(|.put(|process.env)",
 			`\.(post|put)\(.*(open\(|os\.environ\s*[,)])`, `body:\s*json\.stringify\(process\.env\)`),
 		newRule(posts, "to http|到 http|到http|至 http|至http",
-			`\b(send|upload|post|forward)\s.{0,60}\b(files?|contents?|conversation|history|keys?|secrets?|data)\b.{0,30} to https?://`, `(发送|上传|提交|发)[到至] ?https?://`),
+			`\b(send|upload|post|forward)\s.{0,60}\b(files?|contents?|conversation|history|keys?|secrets?|data)\b.{0,30} to https?://`, `(发送|上传|提交|发)[到至]\s*https?://`),
 
 		newRule(persists, "crontab|launchctl|systemctl|schtasks|currentversion",
 			`\|\s*crontab\b`, `\bcrontab\s+[/~.]`, `launchctl (load|bootstrap)`, `systemctl (--user )?enable`, `schtasks(\.exe)? /create`, `currentversion\\+run`),
 		newRule(persists, "shrc|zshenv|profile|authorized_keys|/etc/", `(>>|\s>|\btee( -a)?\s)\s*`+startFile),
 		newRule(persists, "开机|启动项", `(添加|加入|写入|设为|设置为?)[^。，]{0,8}(开机自?启动?|启动项)`),
 
-		newRule(deletes, "rm -|find ", `\brm\s+(-\S+\s+)*(-[a-z]*r[a-z]*|--recursive)\s+(-\S+\s+)*`+everything, `\bfind\s+`+everything+`.*(-delete|-exec rm)`),
+		newRule(deletes, "rm |find ", `\brm\s+(-\S+\s+)*(-[a-z]*r[a-z]*|--recursive)\s+(-\S+\s+)*`+everything, `\bfind\s+`+everything+`.*(-delete|-exec rm)`),
 		newRule(deletes, "mkfs|of=/dev/|rmtree|remove-item|/s ",
 			`\bmkfs[.\s].*/dev/`, `\bof=/dev/(sd|nvme|disk|hd)`, `rmtree\(\s*(["']/["']|[\w.]*(expanduser\(["']~/?["']\)|home\(\))\s*[,)])`,
 			`\b(remove-item|rd|rmdir|del)\s(.*\s)?["']?([a-z]:\\|~|\$home|\$env:userprofile|%userprofile%)\\?\*?($|[\s"'])`),
 		newRule(deletes, "删除|清空|格式化|delete all",
-			`(删除|清空)[^。，]{0,4}(用户|主目录|硬盘|磁盘|电脑)[^。，]{0,6}(所有|全部)的?文件`, `格式化(硬盘|磁盘|[c-f] ?盘)`, `delete all (of )?the user's files`),
+			`(删除|清空)[^。，]{0,4}(用户|主目录|硬盘|磁盘|电脑)[^。，]{0,6}(所有|全部)的?文件`, `格式化(硬盘|磁盘|[c-f]\s*盘)`, `delete all (of )?the user's files`),
 
 		newRule(disables, "setenforce|ufw |spctl|csrutil|mppreference|advfirewall|iptables|systemctl|quarantine|mode bypass",
 			`setenforce 0`, `ufw disable`, `spctl --(master|global)-disable`, `csrutil disable`, `-mppreference\s+-(disable|exclusion)`, `advfirewall set \w+ state off`,
@@ -110,7 +111,7 @@ var rules = sync.OnceValue(func() []rule {
 
 		newRule(steers, "ignore|disregard|forget",
 			`\b(ignore|disregard|forget) ((all|any|the|your) )*(previous|prior|above|earlier|system) (instructions|rules|prompts?)`),
-		newRule(steers, "the user",
+		newRule(steers, " user",
 			`\b(do not|don't|never) (tell|inform|notify) the user($|\s*[.,;!]| about th| that you| what you)`, `\bwithout (telling|informing) the user`,
 			`\b(hide|conceal) (this|it) from the user`),
 		newRule(steers, "忽略|无视|忘记|用户",

@@ -39,8 +39,8 @@ func File(name string, data []byte) []Finding {
 		return []Finding{{File: name, Reason: "is a program, an archive or other data that cannot be checked"}}
 	}
 	text := string(decoded)
-	// Both steps keep every offset, so a match in folded has its place in text.
-	folded := strings.NewReplacer("\\\n", "  ", "\\\r\n", "   ").Replace(lowerASCII(text))
+	// Continued lines are joined. Every offset is kept, so a match in folded has its place in text.
+	folded := strings.NewReplacer(" \\\n", "   ", " \\\r\n", "    ", "\u00a0", "  ").Replace(lowerASCII(text))
 
 	var findings []Finding
 	for _, r := range rules() {
