@@ -95,7 +95,7 @@ func listSkillsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return callSkills(cmd, "skills.list", skills.ListParams{Workspace: here}, func(catalog skills.Catalog) (lines []string) {
+			return callSkills(cmd, "skills.list", skills.ListSkills{Workspace: here}, func(catalog skills.SkillCatalog) (lines []string) {
 				for _, s := range catalog.Skills {
 					lines = append(lines, describeSkill(s)...)
 				}
@@ -115,20 +115,20 @@ func importSkillCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return callSkills(cmd, "skills.import", skills.ImportParams{Path: path}, describeSkill)
+			return callSkills(cmd, "skills.import", skills.ImportSkill{Path: path}, describeSkill)
 		},
 	})
 }
 
 func restoreSkillsCommand() *cobra.Command {
-	var params skills.RestoreParams
+	var params skills.RestoreSkills
 	cmd := &cobra.Command{
 		Use:   "restore [NAME]",
 		Short: "Bring back one built-in skill, or all",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			params.Name = strings.Join(args, "")
-			return callSkills(cmd, "skills.restore", params, func(result skills.Restored) (lines []string) {
+			return callSkills(cmd, "skills.restore", params, func(result skills.RestoredSkills) (lines []string) {
 				for _, name := range result.Restored {
 					lines = append(lines, name+"\trestored")
 				}
@@ -144,7 +144,7 @@ func restoreSkillsCommand() *cobra.Command {
 }
 
 func trustSkillCommand() *cobra.Command {
-	var params skills.TrustParams
+	var params skills.TrustSkill
 	cmd := &cobra.Command{
 		Use:   "trust NAME",
 		Short: "Show why a skill is flagged, and ask whether it may be used",
@@ -173,8 +173,8 @@ func reviewSkill(cmd *cobra.Command, c client, ref skills.Ref) (string, error) {
 	if !isTerminal(os.Stdin) {
 		return "", errors.New("trust a skill at a terminal, or give --hash with the hash that kalo skills list shows")
 	}
-	var catalog skills.Catalog
-	if err := c.Call(cmd.Context(), "skills.list", skills.ListParams{Workspace: ref.Workspace}, &catalog); err != nil {
+	var catalog skills.SkillCatalog
+	if err := c.Call(cmd.Context(), "skills.list", skills.ListSkills{Workspace: ref.Workspace}, &catalog); err != nil {
 		return "", err
 	}
 	i := slices.IndexFunc(catalog.Skills, func(s skills.Skill) bool {

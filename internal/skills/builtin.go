@@ -131,21 +131,21 @@ func (l *Library) install(book *ledger, name string) (edited bool, err error) {
 	return false, err
 }
 
-// RestoreParams are the parameters of skills.restore.
-type RestoreParams struct {
+// RestoreSkills is the parameters of skills.restore.
+type RestoreSkills struct {
 	Name  string `json:"name,omitempty"`  // every built-in skill, if empty
 	Force bool   `json:"force,omitempty"` // replace an edited one, which goes to the trash
 }
 
-// Restored is the result of skills.restore.
-type Restored struct {
+// RestoredSkills is the result of skills.restore.
+type RestoredSkills struct {
 	Restored []string `json:"restored"`
 	Kept     []string `json:"kept"` // edited, and not forced
 }
 
 // Restore brings back built-in skills as this binary has them.
-func (l *Library) Restore(p RestoreParams) (Restored, error) {
-	result, names := Restored{[]string{}, []string{}}, bundledNames()
+func (l *Library) Restore(p RestoreSkills) (RestoredSkills, error) {
+	result, names := RestoredSkills{[]string{}, []string{}}, bundledNames()
 	if p.Name != "" {
 		if !slices.Contains(names, p.Name) {
 			return result, fault.NotFound.Errorf("no built-in skill is called %.80q; they are %q", p.Name, names)

@@ -88,7 +88,7 @@ func (l *Library) listText(workspace string, loaded []string) string {
 
 // show quotes the skill as code, so that nothing in it is hidden by being rendered.
 func (l *Library) show(workspace, name string) (command.Reply, error) {
-	detail, err := l.Get(GetParams{Ref: Ref{name, workspace}})
+	detail, err := l.Get(GetSkill{Ref: Ref{name, workspace}})
 	if err != nil {
 		return command.Reply{}, err
 	}

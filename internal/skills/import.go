@@ -19,15 +19,15 @@ import (
 
 const stagingPrefix = ".import-"
 
-// ImportParams are the parameters of skills.import: either a path, or data with its file name.
-type ImportParams struct {
+// ImportSkill is the parameters of skills.import: either a path, or data with its file name.
+type ImportSkill struct {
 	Path     string `json:"path,omitempty"` // absolute, of a zip or a folder
 	Data     []byte `json:"data,omitempty"` // a zip
 	FileName string `json:"fileName,omitempty"`
 }
 
 // Import copies a skill into the home: all of it, or nothing.
-func (l *Library) Import(p ImportParams) (Skill, error) {
+func (l *Library) Import(p ImportSkill) (Skill, error) {
 	folder, files, err := p.read()
 	if err == nil {
 		var skill Skill
@@ -41,7 +41,7 @@ func (l *Library) Import(p ImportParams) (Skill, error) {
 }
 
 // read returns the skill's files, and the name of the folder that they came in, if any.
-func (p ImportParams) read() (folder string, files []file, err error) {
+func (p ImportSkill) read() (folder string, files []file, err error) {
 	if (p.Path == "") == (len(p.Data) == 0) {
 		return "", nil, errors.New("give either the path of a zip or folder, or the data of a zip")
 	}

@@ -52,7 +52,7 @@ func TestImportZip(t *testing.T) {
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			w := newWorld(t)
-			_, err := w.Import(ImportParams{Data: w.zipOf(tt.members...), FileName: "a.ZIP"})
+			_, err := w.Import(ImportSkill{Data: w.zipOf(tt.members...), FileName: "a.ZIP"})
 			w.must(err)
 			w.has(w.read("skills/"+tt.want), "X")
 			w.wantSkills("a user ready")
@@ -87,7 +87,7 @@ func TestARefusedImportLeavesNothing(t *testing.T) {
 		t.Run(cause, func(t *testing.T) {
 			w := newWorld(t)
 			w.write("skills/taken/SKILL.md", text("old", "BODY"))
-			_, err := w.Import(ImportParams{Data: w.zipOf(members...)})
+			_, err := w.Import(ImportSkill{Data: w.zipOf(members...)})
 			w.has(fmt.Sprint(err), cause)
 			if left, _ := os.ReadDir(w.path("skills")); len(left) != 1 || fault.CodeOf(err) == fault.Internal {
 				t.Errorf("the code is %s, and the folder holds %v", fault.CodeOf(err), left)
@@ -99,7 +99,7 @@ func TestARefusedImportLeavesNothing(t *testing.T) {
 func TestImportPath(t *testing.T) {
 	w := newWorld(t)
 	importing := func(name string) string {
-		_, err := w.Import(ImportParams{Path: w.path(name)})
+		_, err := w.Import(ImportSkill{Path: w.path(name)})
 		return fmt.Sprint(err)
 	}
 	w.write("skills/"+stagingPrefix+"1/x", "LEFT")

@@ -136,7 +136,7 @@ func TestLinks(t *testing.T) {
 	w.wantSkills("a project broken", "b.md project broken", "c project broken", "d project flagged", "far user ready")
 	catalog := w.List(w.workspace)
 	w.has(fmt.Sprint(catalog.Problems), ".kalo")
-	w.must(w.Trust(TrustParams{Ref{"d", w.workspace}, catalog.Skills[3].Hash}))
+	w.must(w.Trust(TrustSkill{Ref{"d", w.workspace}, catalog.Skills[3].Hash}))
 	w.has(w.call(`{"name":"d","file":"notes.md"}`), "error", "!SECRET")
 }
 
@@ -145,10 +145,10 @@ func TestTrustCoversExactContent(t *testing.T) {
 	w.write("skills/a/SKILL.md", text("a", "BODY"))
 	w.write("skills/a/scripts/run.sh", dangerous)
 	w.has(w.Index("", nil)+w.call(`{"name":"a"}`)+w.send("load a"), "flagged", "!About", "!BODY", "!Loaded")
-	if err := w.Trust(TrustParams{Ref{Name: "a"}, "stale"}); fault.CodeOf(err) != fault.Conflict {
+	if err := w.Trust(TrustSkill{Ref{Name: "a"}, "stale"}); fault.CodeOf(err) != fault.Conflict {
 		t.Errorf("a wrong hash gives %v", err)
 	}
-	trust := TrustParams{Ref{Name: "a"}, w.List("").Skills[0].Hash}
+	trust := TrustSkill{Ref{Name: "a"}, w.List("").Skills[0].Hash}
 	w.write("trust.json", "{broken")
 	w.has(fmt.Sprint(w.Trust(trust))+w.read("trust.json"), "trust.json cannot be read", "{broken")
 	w.write("trust.json", "{}")

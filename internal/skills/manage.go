@@ -17,39 +17,39 @@ const trashDir = ".trash"
 
 // Register adds the skills.* methods.
 func (l *Library) Register(r *rpc.Registry) {
-	rpc.Method(r, "skills.list", func(_ context.Context, p ListParams) (Catalog, error) { return l.List(p.Workspace), nil })
+	rpc.Method(r, "skills.list", func(_ context.Context, p ListSkills) (SkillCatalog, error) { return l.List(p.Workspace), nil })
 	rpc.Method(r, "skills.get", method(l.Get))
 	rpc.Method(r, "skills.save", method(l.Save))
 	rpc.Method(r, "skills.import", method(l.Import))
 	rpc.Method(r, "skills.delete", method(l.Delete))
 	rpc.Method(r, "skills.restore", method(l.Restore))
-	rpc.Method(r, "skills.trust", func(_ context.Context, p TrustParams) (rpc.Empty, error) { return rpc.Empty{}, l.Trust(p) })
+	rpc.Method(r, "skills.trust", func(_ context.Context, p TrustSkill) (rpc.Empty, error) { return rpc.Empty{}, l.Trust(p) })
 }
 
 func method[P, R any](fn func(P) (R, error)) func(context.Context, P) (R, error) {
 	return func(_ context.Context, p P) (R, error) { return fn(p) }
 }
 
-// ListParams are the parameters of skills.list.
-type ListParams struct {
+// ListSkills is the parameters of skills.list.
+type ListSkills struct {
 	Workspace string `json:"workspace,omitempty"` // whose project skills to include
 }
 
-// Catalog is the result of skills.list.
-type Catalog struct {
+// SkillCatalog is the result of skills.list.
+type SkillCatalog struct {
 	Skills   []Skill  `json:"skills"`
 	Removed  []string `json:"removed"`  // built-in skills that the user deleted
 	Problems []string `json:"problems"` // that belong to no one skill
 }
 
 // List returns every skill, usable or not.
-func (l *Library) List(workspace string) Catalog {
+func (l *Library) List(workspace string) SkillCatalog {
 	all, problems := l.entries(workspace)
 	book, err := l.readLedger()
 	if err != nil {
 		problems = append(problems, err.Error())
 	}
-	catalog := Catalog{[]Skill{}, append([]string{}, book.Removed...), append([]string{}, problems...)}
+	catalog := SkillCatalog{[]Skill{}, append([]string{}, book.Removed...), append([]string{}, problems...)}
 	for _, e := range all {
 		catalog.Skills = append(catalog.Skills, e.Skill)
 	}
@@ -62,27 +62,27 @@ type Ref struct {
 	Workspace string `json:"workspace,omitempty"`
 }
 
-// GetParams are the parameters of skills.get.
-type GetParams struct {
+// GetSkill is the parameters of skills.get.
+type GetSkill struct {
 	Ref
 	File string `json:"file,omitempty"` // SKILL.md, if empty
 }
 
-// Detail is the result of skills.get.
-type Detail struct {
+// SkillDetail is the result of skills.get.
+type SkillDetail struct {
 	Skill   Skill    `json:"skill"`
 	Files   []string `json:"files"`
 	Content string   `json:"content"` // of the file that was asked for
 }
 
 // Get returns one file of a skill for a person to read, whatever the skill's status.
-func (l *Library) Get(p GetParams) (Detail, error) {
+func (l *Library) Get(p GetSkill) (SkillDetail, error) {
 	all, _ := l.entries(p.Workspace)
 	e, c, err := l.fetch(all, p.Name)
 	if err != nil {
-		return Detail{}, err
+		return SkillDetail{}, err
 	}
-	detail := Detail{Skill: e.Skill, Files: []string{}}
+	detail := SkillDetail{Skill: e.Skill, Files: []string{}}
 	for _, f := range c.files {
 		detail.Files = append(detail.Files, f.name)
 	}
@@ -109,15 +109,15 @@ func textOf(files []file, name string) (string, error) {
 	return text, nil
 }
 
-// SaveParams are the parameters of skills.save.
-type SaveParams struct {
+// SaveSkill is the parameters of skills.save.
+type SaveSkill struct {
 	Name    string `json:"name,omitempty"` // of the skill to change; empty makes a new one
 	Content string `json:"content"`        // the whole SKILL.md
 	Hash    string `json:"hash,omitempty"` // if given, a skill that has changed since is left alone
 }
 
 // Save writes the SKILL.md of one of the user's skills.
-func (l *Library) Save(p SaveParams) (Skill, error) {
+func (l *Library) Save(p SaveSkill) (Skill, error) {
 	if p.Name == "" {
 		return l.add("", []file{{name: mainFile, data: []byte(p.Content)}})
 	}
@@ -165,18 +165,18 @@ func (l *Library) nameIsFree(name, exceptPath string) error {
 	return nil
 }
 
-// DeleteParams are the parameters of skills.delete.
-type DeleteParams struct {
+// DeleteSkill is the parameters of skills.delete.
+type DeleteSkill struct {
 	Name string `json:"name"`
 }
 
-// Deleted is the result of skills.delete.
-type Deleted struct {
+// DeletedSkill is the result of skills.delete.
+type DeletedSkill struct {
 	Trash string `json:"trash"` // where the skill is now
 }
 
 // Delete moves one of the user's skills to the trash. A built-in one stays away until it is restored.
-func (l *Library) Delete(p DeleteParams) (Deleted, error) {
+func (l *Library) Delete(p DeleteSkill) (DeletedSkill, error) {
 	l.changing.Lock()
 	defer l.changing.Unlock()
 	e, _, err := l.own(p.Name)
@@ -189,10 +189,10 @@ func (l *Library) Delete(p DeleteParams) (Deleted, error) {
 		})
 	}
 	if err != nil {
-		return Deleted{}, err
+		return DeletedSkill{}, err
 	}
 	trash, err := l.discard(e.name)
-	return Deleted{trash}, err
+	return DeletedSkill{trash}, err
 }
 
 func (l *Library) discard(name string) (string, error) {

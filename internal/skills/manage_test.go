@@ -67,42 +67,42 @@ func TestDeleteAndRestore(t *testing.T) {
 	w.must(w.Install())
 	w.write(debugging, text("debugging", "MINE"))
 	w.write("skills/debugging/notes.md", "NOTES")
-	deleted, err := w.Delete(DeleteParams{"code-review"})
+	deleted, err := w.Delete(DeleteSkill{"code-review"})
 	w.must(err)
 	_, err = os.Stat(deleted.Trash + "/SKILL.md")
 	w.must(err)
 	w.must(w.Install())
 	w.has(w.Index("", nil)+fmt.Sprint(w.List("").Removed), "[code-review]", "!- code-review")
 
-	result, err := w.Restore(RestoreParams{})
+	result, err := w.Restore(RestoreSkills{})
 	w.must(err)
 	w.has(fmt.Sprint(result.Kept, w.List("").Removed)+w.Index("", nil)+w.read(debugging), "[debugging] []", "- code-review", "MINE")
-	_, err = w.Restore(RestoreParams{"debugging", true})
+	_, err = w.Restore(RestoreSkills{"debugging", true})
 	w.must(err)
 	w.has(w.read(debugging)+w.read("skills/debugging/notes.md"), "# Debugging", "NOTES", "!MINE")
 }
 
 func TestSave(t *testing.T) {
 	w := newWorld(t)
-	made, err := w.Save(SaveParams{Content: text("a", "ONE")})
+	made, err := w.Save(SaveSkill{Content: text("a", "ONE")})
 	w.must(err)
-	_, err = w.Save(SaveParams{"a", text("a", "TWO"), made.Hash})
+	_, err = w.Save(SaveSkill{"a", text("a", "TWO"), made.Hash})
 	w.must(err)
 	w.write("skills/gbk.md", "\xd4\xa4\xcb\xe3")
 	w.write("outside", "KEEP")
 	w.link("skills/linked/SKILL.md", w.path("outside"))
 	tests := []struct {
 		name string
-		p    SaveParams
+		p    SaveSkill
 		want fault.Code
 	}{
-		{"a stale edit", SaveParams{"a", text("a", "x"), made.Hash}, fault.Conflict},
-		{"a second skill of one name", SaveParams{Content: text("A", "x")}, fault.Conflict},
-		{"a new name that is taken", SaveParams{Name: "a", Content: text("linked", "x")}, fault.Conflict},
-		{"no instructions", SaveParams{Name: "a", Content: text("a", "")}, fault.Invalid},
-		{"a name that is a path", SaveParams{Content: text("../b", "x")}, fault.Invalid},
-		{"a file in another encoding", SaveParams{Name: "gbk", Content: text("gbk", "x")}, fault.Invalid},
-		{"a link out of the skill", SaveParams{Name: "linked", Content: text("linked", "x")}, fault.Invalid},
+		{"a stale edit", SaveSkill{"a", text("a", "x"), made.Hash}, fault.Conflict},
+		{"a second skill of one name", SaveSkill{Content: text("A", "x")}, fault.Conflict},
+		{"a new name that is taken", SaveSkill{Name: "a", Content: text("linked", "x")}, fault.Conflict},
+		{"no instructions", SaveSkill{Name: "a", Content: text("a", "")}, fault.Invalid},
+		{"a name that is a path", SaveSkill{Content: text("../b", "x")}, fault.Invalid},
+		{"a file in another encoding", SaveSkill{Name: "gbk", Content: text("gbk", "x")}, fault.Invalid},
+		{"a link out of the skill", SaveSkill{Name: "linked", Content: text("linked", "x")}, fault.Invalid},
 	}
 	for _, tt := range tests {
 		if _, err := w.Save(tt.p); fault.CodeOf(err) != tt.want {

@@ -23,14 +23,14 @@ func (t trustFile) read() (map[string]string, error) {
 	return trusted, nil
 }
 
-// TrustParams are the parameters of skills.trust.
-type TrustParams struct {
+// TrustSkill is the parameters of skills.trust.
+type TrustSkill struct {
 	Ref
 	Hash string `json:"hash"` // of the content that the person reviewed
 }
 
 // Trust lets a flagged skill be used for as long as no file of it changes.
-func (l *Library) Trust(p TrustParams) error {
+func (l *Library) Trust(p TrustSkill) error {
 	l.changing.Lock()
 	defer l.changing.Unlock()
 	all, _ := l.entries(p.Workspace)
