@@ -23,8 +23,8 @@ type Run struct {
 	sys   *System
 }
 
-// Publish sends a live event to the clients that are connected now. It is not stored.
-func (r Run) Publish(eventType string, data any) { r.sys.publish(r.Actor, eventType, data) }
+// Publish sends a live event in the actor's name.
+func (r Run) Publish(eventType string, data any) { r.sys.Publish(r.Actor, eventType, data) }
 
 // EffectFailed comes in place of a result when an effect's function returns
 // an error, panics, or cannot be run again after a crash.

@@ -130,7 +130,8 @@ func (w *Watcher) Close() {
 	delete(w.sys.watchers.all, w)
 }
 
-func (s *System) publish(from Path, eventType string, data any) {
+// Publish sends a live event to the clients that are connected now. It is not stored.
+func (s *System) Publish(from Path, eventType string, data any) {
 	event := liveEvent{rpc.Event{Actor: string(from), Type: eventType, Data: mustMarshal(data)}, s.seq()}
 	s.watchers.mu.Lock()
 	defer s.watchers.mu.Unlock()

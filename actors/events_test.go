@@ -45,7 +45,7 @@ func TestLiveEventsKeepTheirPlaceAndAreNotStored(t *testing.T) {
 	inWorld(t, emitting, func(t *testing.T, w *world) {
 		connected := w.subscribe(0, "")
 		w.tell("emit")
-		w.publish("puppet/a", "live", nil)
+		w.Publish("puppet/a", "live", nil)
 		w.tell("emit")
 		if events, _ := w.drain(connected); summarise(events) != "1:said 0:live 2:said " {
 			t.Errorf("a connected client got %s", summarise(events))
@@ -61,7 +61,7 @@ func TestASlowClientIsToldOfLiveEventsThatItMissed(t *testing.T) {
 		slow := w.subscribe(0, "")
 		w.tell("emit")
 		for range maxLiveBacklog + 1 {
-			w.publish("puppet/a", "live", nil)
+			w.Publish("puppet/a", "live", nil)
 		}
 		if events, _ := w.drain(slow); summarise(events) != "1:said 0:events.gap 0:live " {
 			t.Errorf("got %d events, starting %.60s", len(events), summarise(events))

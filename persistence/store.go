@@ -10,7 +10,9 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
@@ -26,6 +28,8 @@ const (
 
 	// minFreeBytes is kept free so that work already accepted can finish.
 	minFreeBytes = 16 << 20
+	// roomCheck lets a burst of messages share one look at the disk.
+	roomCheck = time.Millisecond
 )
 
 // ErrClosed is returned by a store that has been closed.
@@ -48,6 +52,8 @@ type Store struct {
 	opts Options
 	fs   vfs.FS
 	db   *pebble.DB
+
+	hadRoom atomic.Int64 // when, in Unix nanoseconds
 
 	requests chan *request
 	closing  chan struct{}
@@ -119,10 +125,15 @@ func (s *Store) checkFormat() error {
 
 // Room returns an error when the disk is too full to accept new work.
 func (s *Store) Room() error {
+	now := time.Now().UnixNano()
+	if since := now - s.hadRoom.Load(); since >= 0 && since < int64(roomCheck) {
+		return nil
+	}
 	if usage, err := s.fs.GetDiskUsage(s.opts.Dir); err == nil && usage.AvailBytes < minFreeBytes {
 		return fault.DiskFull.Errorf("the disk that holds %s is full (under %d MB free), so free some space and send this again",
 			s.opts.Dir, minFreeBytes>>20)
 	}
+	s.hadRoom.Store(now)
 	return nil
 }
 

@@ -95,6 +95,7 @@ func (v *Service) Register(r *rpc.Registry) {
 	rpc.EventType[Line](r, EventLine)
 	rpc.EventType[Summary](r, EventChanged)
 	rpc.EventType[rpc.Empty](r, EventDeleted)
+	rpc.EventType[rpc.Empty](r, EventQueued)
 	rpc.EventType[Draft](r, EventDelta)
 }
 

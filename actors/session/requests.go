@@ -58,8 +58,17 @@ func (v *Service) Send(id string, p Prompt, how Delivery) error {
 	if how.Env != nil {
 		v.envs.Store(envKey{id, p.ID}, how.Env)
 	}
+	if err := v.deliver(id, p, how.Steer); err != nil {
+		v.envs.Delete(envKey{id, p.ID})
+		return err
+	}
+	v.System.Publish(pathOf(id), EventQueued, nil)
+	return nil
+}
+
+func (v *Service) deliver(id string, p Prompt, steering bool) error {
 	_, _, isCommand := v.Commands.Match(p.Text)
-	if how.Steer && !isCommand && p.Style == "" && len(p.Attachments) == 0 && p.Replaces == "" {
+	if steering && !isCommand && p.Style == "" && len(p.Attachments) == 0 && p.Replaces == "" {
 		return v.System.Interject(pathOf(id), p.ID, steer(p))
 	}
 	return v.System.Queue(pathOf(id), p.ID, p)

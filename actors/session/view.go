@@ -23,6 +23,7 @@ const (
 	EventLine        = "session.line"    // Line
 	EventChanged     = "session.changed" // Summary: the status, a setting, an approval or a retry changed
 	EventDeleted     = "session.deleted" // no data
+	EventQueued      = "session.queued"  // no data; live only
 	EventDelta       = "session.delta"   // Draft, holding only the new text; live only
 )
 

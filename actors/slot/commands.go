@@ -27,7 +27,7 @@ func (c *Core) start(_ context.Context, in command.Invocation) (reply command.Re
 			return reply, err
 		}
 	}
-	id := fmt.Sprintf("%.8x", sha256.Sum256([]byte(in.Session+"\x00"+in.MessageID)))
+	id := fmt.Sprintf("%.8x", sha256.Sum256([]byte(in.Origin+"\x00"+in.MessageID)))
 	return command.Reply{Text: "Started session " + id + ".", Session: id}, c.Sessions.Continue(in.Session, id, style)
 }
 

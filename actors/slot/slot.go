@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"kalo/actors/session"
 	"kalo/internal/command"
@@ -61,7 +62,7 @@ func (c *Core) Deliver(ctx context.Context, e Envelope) (Receipt, error) {
 	if !ok || !cmd.Immediate {
 		return receipt, c.Sessions.Send(id, e.Prompt, e.Delivery)
 	}
-	reply, err := cmd.Run(ctx, command.Invocation{Args: args, Session: id, MessageID: e.Prompt.ID})
+	reply, err := cmd.Run(ctx, command.Invocation{Args: args, Session: id, MessageID: e.Prompt.ID, Origin: fmt.Sprint(e.Address, e.Session)})
 	if err != nil {
 		return Receipt{}, err
 	}

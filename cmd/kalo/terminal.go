@@ -108,12 +108,14 @@ func readDecision(answer string, a tool.Approval) (d tool.Decision, ok bool) {
 	case "y", "yes", "ok", "好", "行", "可以", "同意", "是":
 		d.Allow = true
 	case "a", "all", "always", "都行", "全部":
-		d.Allow, d.Remember = true, true
+		d.Allow, d.Remember = a.Grantable, a.Grantable
 		return d, a.Grantable
 	case "", "n", "no", "不", "否", "不行", "不要":
 	default:
+		if len(answer) < 8 && !strings.ContainsFunc(answer, func(r rune) bool { return r == ' ' || r > unicode.MaxASCII }) {
+			return d, false
+		}
 		d.Reason = answer
-		return d, len(answer) >= 8 || strings.ContainsFunc(answer, func(r rune) bool { return r == ' ' || r > unicode.MaxASCII })
 	}
 	return d, true
 }

@@ -25,6 +25,8 @@ type Invocation struct {
 	Args      string
 	Session   string
 	MessageID string
+	// Origin names where an immediate command came from. Unlike Session, it is the same on a repeat.
+	Origin string
 	// Workspace and Values are the session's. An immediate command gets neither.
 	Workspace string
 	Values    Values
