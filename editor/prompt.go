@@ -80,6 +80,11 @@ func (t *thread) prompt(ctx context.Context, params slot.SendParams) (acp.StopRe
 	if err != nil {
 		return "", err
 	}
+	// What a command such as /mode changed is announced only after its turn's end.
+	var view session.View
+	if t.agent.client.Call(ctx, "session.get", session.GetParams{Ref: t.ref(), Limit: new(0)}, &view) == nil {
+		t.reconcile(view)
+	}
 	if !heard {
 		display.line(session.Line{Role: "assistant", Text: result.Text}) // a command that acts at once
 	}

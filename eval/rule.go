@@ -28,6 +28,12 @@ const (
 	maxQuotedRunes = 300
 )
 
+// UnmarshalText reads a rule's name in any case.
+func (r *Rule) UnmarshalText(name []byte) error {
+	*r = Rule(strings.ToLower(strings.TrimSpace(string(name))))
+	return nil
+}
+
 // validate refuses, among other things, a rule that could never fail.
 func (r Rule) validate(want any) error {
 	list, isList := want.([]any)

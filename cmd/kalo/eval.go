@@ -154,7 +154,7 @@ func withRunner(cmd *cobra.Command, use func(*eval.Runner) error) error {
 	if err != nil {
 		return err
 	}
-	// Tools cannot read run/, and backups leave it out.
+	// Tools cannot read run/, so one case cannot look at another.
 	if err := os.MkdirAll(source.Home().Run(), 0o700); err != nil {
 		return err
 	}
