@@ -77,6 +77,7 @@ func newCatalog(kinds []Kind) catalog {
 	c.name("kernel.crash", crash{})
 	c.name("kernel.dead_letter", DeadLetter{})
 	c.name("kernel.effect_failed", EffectFailed{})
+	c.name("kernel.notification", Notification{})
 	for _, kind := range kinds {
 		kind.Capacity = cmp.Or(kind.Capacity, DefaultCapacity)
 		c.kinds[kind.Name] = kind

@@ -1,10 +1,12 @@
 package session
 
 import (
+	"cmp"
 	"slices"
 
 	"kalo/actors"
 	"kalo/actors/tool"
+	"kalo/internal/toolspec"
 )
 
 func (c *session) asked(s *actors.Step, m tool.Asked) {
@@ -14,6 +16,9 @@ func (c *session) asked(s *actors.Step, m tool.Asked) {
 	c.Turn.Approvals = append(c.Turn.Approvals, m)
 	if c.Task != nil {
 		s.Send(s.Owner(), m)
+	} else if a := m.Approval; c.Turn.Unwatched {
+		text := cmp.Or(a.Question, toolspec.Clip(a.Tool+" "+string(a.Arguments), 1000))
+		s.Notify(actors.Notification{Title: "Waiting for you: " + c.Title, Text: c.svc.Tools.Mask(text), Session: c.id, Approval: a.ID})
 	}
 }
 

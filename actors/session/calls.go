@@ -84,7 +84,7 @@ func (c *session) asParent() tool.Parent { return tool.Parent{ID: c.id, File: c.
 
 func (c *session) finished(s *actors.Step, m tool.Finished) {
 	t := c.Turn
-	if t.Judging != "" && m.From == pathOf(t.Judging) {
+	if t.Judging != "" && m.From == PathOf(t.Judging) {
 		c.judged(s, m)
 		return
 	}

@@ -13,8 +13,8 @@ import (
 	"kalo/internal/transcript"
 )
 
-// stop ends the turn of the message called ID, and so never the turn after it.
-type stop struct {
+// Stop ends the turn of the message called ID, and so never the turn after it.
+type Stop struct {
 	ID string `json:"id"`
 }
 
@@ -47,7 +47,7 @@ func (c *session) conclude(s *actors.Step) {
 	}
 }
 
-func (c *session) stop(s *actors.Step, m stop) {
+func (c *session) stop(s *actors.Step, m Stop) {
 	if c.Turn == nil {
 		c.Doomed = m.ID
 	} else if c.Turn.ID == m.ID {
@@ -132,7 +132,7 @@ func (c *session) close(s *actors.Step) {
 		c.record(s, custom(typeReport, t.Report))
 	}
 	for _, id := range t.messageIDs() {
-		s.Emit(EventTurnEnded, TurnEnded{id, t.Answer, t.Report})
+		announceEnd(s, t.ReplyTo, TurnEnded{id, t.Answer, t.Report})
 		c.svc.envs.Delete(envKey{c.id, id})
 	}
 	for _, p := range t.Steering {
@@ -142,6 +142,13 @@ func (c *session) close(s *actors.Step) {
 	c.Turn = nil
 	if c.Task != nil {
 		c.reportToOwner(s, t)
+	}
+}
+
+func announceEnd(s *actors.Step, replyTo actors.Path, ended TurnEnded) {
+	s.Emit(EventTurnEnded, ended)
+	if replyTo != "" {
+		s.Send(replyTo, ended)
 	}
 }
 

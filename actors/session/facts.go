@@ -93,11 +93,13 @@ type facts struct {
 	Goal      string         `json:"goal,omitempty"`
 	Values    command.Values `json:"values,omitempty"`
 
-	Todos   []toolspec.Todo `json:"todos,omitempty"`
-	Error   string          `json:"error,omitempty"` // why the last turn failed
-	Spent   usage.Spent     `json:"spent,omitzero"`
-	Judged  usage.Spent     `json:"judged,omitzero"`
-	Context int             `json:"context,omitempty"`
+	Todos  []toolspec.Todo `json:"todos,omitempty"`
+	Error  string          `json:"error,omitempty"` // why the last turn failed
+	Spent  usage.Spent     `json:"spent,omitzero"`
+	Judged usage.Spent     `json:"judged,omitzero"`
+	// Unprompted counts the news since the user last spoke.
+	Unprompted int `json:"unprompted,omitempty"`
+	Context    int `json:"context,omitempty"`
 }
 
 // factsOf reads abandoned branches too: going back to an earlier message
@@ -128,6 +130,10 @@ func (f *facts) apply(e *transcript.Entry) {
 	case transcript.TypeCompaction:
 		f.Spent.Add(usage.Of(e.Usage))
 		f.Context = 0
+	case transcript.TypeCustomMessage:
+		if e.Display {
+			f.Unprompted++
+		}
 	case transcript.TypeCustom:
 		f.applyCustom(e)
 	}
@@ -137,7 +143,7 @@ func (f *facts) applyMessage(m *transcript.Message) {
 	switch {
 	case m == nil:
 	case m.Role == transcript.RoleUser:
-		if f.Error = ""; f.Title == "" {
+		if f.Error, f.Unprompted = "", 0; f.Title == "" {
 			text, _ := attach.Split(m.Content)
 			f.Title = transcript.Title(text)
 		}

@@ -71,7 +71,7 @@ func (v *Service) briefJudge(_ context.Context, run actors.Run, e briefJudge) (a
 func (c *session) startJudge(s *actors.Step, m briefed) {
 	t := c.Turn
 	t.Judging = "judge-" + transcript.NewID()
-	s.Spawn(pathOf(t.Judging), tool.Task{Judge: true, Prompt: m.Prompt, Rights: tool.Reader(), Scope: t.Scope, Parent: c.asParent()})
+	s.Spawn(PathOf(t.Judging), tool.Task{Judge: true, Prompt: m.Prompt, Rights: tool.Reader(), Scope: t.Scope, Parent: c.asParent()})
 	c.announce(s)
 }
 

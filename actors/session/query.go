@@ -26,7 +26,7 @@ func (v *Service) peek(id string) (p peeked, err error) {
 		return p, err
 	}
 	p.session = &session{svc: v, id: id}
-	if p.Snapshot, err = v.System.Inspect(pathOf(id), p.session); err != nil {
+	if p.Snapshot, err = v.System.Inspect(PathOf(id), p.session); err != nil {
 		return p, err
 	}
 	leaf := p.Leaf
@@ -38,7 +38,7 @@ func (v *Service) peek(id string) (p peeked, err error) {
 	}
 	// A message that the snapshot shows as waiting may have reached the file since.
 	if p.Turn == nil && p.Leaf != leaf && len(p.Work)+len(p.Control) > 0 {
-		if again, err := v.System.Inspect(pathOf(id), &session{}); err == nil && len(again.Work)+len(again.Control) != len(p.Work)+len(p.Control) {
+		if again, err := v.System.Inspect(PathOf(id), &session{}); err == nil && len(again.Work)+len(again.Control) != len(p.Work)+len(p.Control) {
 			return v.peek(id)
 		}
 	}
@@ -65,7 +65,7 @@ func (p *peeked) anticipate(msg actors.Message) {
 		if p.Turn != nil {
 			p.Turn.Approvals = slices.DeleteFunc(p.Turn.Approvals, func(a tool.Asked) bool { return a.Approval.ID == m.Approval })
 		}
-	case stop:
+	case Stop:
 		if p.Turn != nil && p.Turn.ID == m.ID {
 			p.Turn.Approvals = nil
 		}
@@ -151,7 +151,7 @@ func (v *Service) List() ([]Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	infos, err := v.System.List(string(pathOf("")))
+	infos, err := v.System.List(string(PathOf("")))
 	if err != nil {
 		return nil, err
 	}

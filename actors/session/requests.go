@@ -62,16 +62,16 @@ func (v *Service) Send(id string, p Prompt, how Delivery) error {
 		v.envs.Delete(envKey{id, p.ID})
 		return err
 	}
-	v.System.Publish(pathOf(id), EventQueued, nil)
+	v.System.Publish(PathOf(id), EventQueued, nil)
 	return nil
 }
 
 func (v *Service) deliver(id string, p Prompt, steering bool) error {
 	_, _, isCommand := v.Commands.Match(p.Text)
 	if steering && !isCommand && p.Style == "" && len(p.Attachments) == 0 && p.Replaces == "" {
-		return v.System.Interject(pathOf(id), p.ID, steer(p))
+		return v.System.Interject(PathOf(id), p.ID, steer(p))
 	}
-	return v.System.Queue(pathOf(id), p.ID, p)
+	return v.System.Queue(PathOf(id), p.ID, p)
 }
 
 func (v *Service) checkPrompt(id string, p *Prompt) error {
@@ -96,7 +96,7 @@ func (v *Service) checkOwn(id string) error {
 	if err := CheckID(id); err != nil {
 		return err
 	}
-	if v.System.OwnerOf(pathOf(id)) != "" {
+	if v.System.OwnerOf(PathOf(id)) != "" {
 		return fault.Conflict.Errorf("%s is working for another session; address that one", id)
 	}
 	return nil
@@ -118,7 +118,7 @@ func (v *Service) Change(id string, change Change) error {
 	if err := v.check(&change); err != nil {
 		return err
 	}
-	return v.System.Interject(pathOf(id), "", change)
+	return v.System.Interject(PathOf(id), "", change)
 }
 
 // Approve answers an approval or a question.
@@ -133,7 +133,7 @@ func (v *Service) Approve(id string, d tool.Decision) error {
 	if p.Turn == nil || !slices.ContainsFunc(p.Turn.Approvals, func(a tool.Asked) bool { return a.Approval.ID == d.Approval }) {
 		return fault.NotFound.Errorf("session %s is not waiting for approval %q", id, d.Approval)
 	}
-	return v.System.Send(pathOf(id), d)
+	return v.System.Send(PathOf(id), d)
 }
 
 // Stop ends the running turn, or the one about to begin. Later messages still run.
@@ -143,10 +143,10 @@ func (v *Service) Stop(id string) error {
 		return err
 	}
 	if p.Turn != nil {
-		return v.System.Send(pathOf(id), stop{p.Turn.ID})
+		return v.System.Send(PathOf(id), Stop{p.Turn.ID})
 	}
 	if queued := p.queued(); len(queued) > 0 {
-		return v.System.Send(pathOf(id), stop{queued[0].ID})
+		return v.System.Send(PathOf(id), Stop{queued[0].ID})
 	}
 	return nil
 }
@@ -159,12 +159,12 @@ func (v *Service) Delete(ctx context.Context, id string) error {
 	if err := v.checkOwn(id); err != nil {
 		return err
 	}
-	events, err := v.System.Subscribe(rpc.Subscription{Prefix: string(pathOf(id))})
+	events, err := v.System.Subscribe(rpc.Subscription{Prefix: string(PathOf(id))})
 	if err != nil {
 		return err
 	}
 	defer events.Close()
-	if err := v.System.Interject(pathOf(id), "", remove{}); err != nil {
+	if err := v.System.Interject(PathOf(id), "", remove{}); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, deleteWait)
@@ -174,7 +174,7 @@ func (v *Service) Delete(ctx context.Context, id string) error {
 		if err != nil {
 			return fault.Unavailable.Errorf("session %s has not been deleted yet; check that its transcript can be moved", id)
 		}
-		if event.Type == EventDeleted && event.Actor == string(pathOf(id)) {
+		if event.Type == EventDeleted && event.Actor == string(PathOf(id)) {
 			return nil
 		}
 	}
@@ -200,5 +200,5 @@ func (v *Service) Continue(from, to string, style Style) error {
 	if p, err := v.peek(from); err == nil {
 		change = Change{Mode: p.Mode, Style: cmp.Or(style, p.Style), Model: p.Model, Workspace: p.Workspace}
 	}
-	return v.System.Interject(pathOf(to), "", change)
+	return v.System.Interject(PathOf(to), "", change)
 }

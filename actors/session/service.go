@@ -53,7 +53,7 @@ func (v *Service) Kind() actors.Kind {
 		Name: "session",
 		New:  func(id string) actors.Actor { return &session{svc: v, id: id} },
 		Messages: actors.Names{
-			"prompt": Prompt{}, "steer": steer{}, "stop": stop{}, "change": Change{}, "delete": remove{}, "removed": removed{},
+			"prompt": Prompt{}, "steer": steer{}, "stop": Stop{}, "ended": TurnEnded{}, "change": Change{}, "delete": remove{}, "removed": removed{},
 			"attached": attached{}, "replied": replied{}, "refused": refused{}, "retry": retry{},
 			"crowded": crowded{}, "compacted": compacted{}, "commanded": commanded{},
 			"tested": tested{}, "briefed": briefed{}, "tallied": tallied{},
@@ -80,7 +80,8 @@ func (v *Service) Env(scope tool.Scope) []string {
 	return v.Config.ChildEnv(os.Environ())
 }
 
-func pathOf(id string) actors.Path { return actors.Path("session/" + id) }
+// PathOf returns the path of a session's actor.
+func PathOf(id string) actors.Path { return actors.Path("session/" + id) }
 
 // settings ignores a broken file, which the next model call reports.
 func (v *Service) settings() config.Settings {

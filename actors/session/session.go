@@ -78,7 +78,7 @@ func (c *session) Handle(s *actors.Step, msg actors.Message) error {
 		c.beginTask(s, m)
 	case steer:
 		c.steer(s, Prompt(m))
-	case stop:
+	case Stop:
 		c.stop(s, m)
 	case Change:
 		c.change(s, m)

@@ -11,7 +11,10 @@ import (
 	"kalo/internal/trash"
 )
 
-// Prompt is a message from a person.
+// maxUnprompted is how many turns news may start with no word from the user in between.
+const maxUnprompted = 3
+
+// Prompt is a message for a session to answer.
 type Prompt struct {
 	ID          string   `json:"id"`
 	Text        string   `json:"text"`
@@ -21,6 +24,12 @@ type Prompt struct {
 	Change Change `json:"change,omitzero"`
 	// Unattended denies whatever would need approval.
 	Unattended bool `json:"unattended,omitempty"`
+	// ReplyTo, if set, is the actor that sent it. That gets the TurnEnded, and
+	// since nobody is watching, approvals are asked for through notifications.
+	ReplyTo actors.Path `json:"replyTo,omitempty"`
+	// News, if set, marks the text as word from Kalo itself, and is the custom
+	// type of its entry. A session that no longer exists drops it.
+	News string `json:"news,omitempty"`
 	// Replaces is the id of a user's line that this one takes the place of, on a new branch.
 	Replaces string `json:"replaces,omitempty"`
 }
@@ -31,13 +40,15 @@ type steer Prompt
 // turn is the work on one message.
 type turn struct {
 	Report
-	ID         string     `json:"id"`
-	Scope      tool.Scope `json:"scope"`
-	Style      Style      `json:"style,omitempty"`
-	Unattended bool       `json:"unattended,omitempty"`
-	First      string     `json:"first,omitempty"`   // the entry with which it began
-	Unheard    *string    `json:"unheard,omitempty"` // the user's text, while its attachments are read
-	Answer     string     `json:"answer,omitempty"`
+	ID         string      `json:"id"`
+	Scope      tool.Scope  `json:"scope"`
+	Style      Style       `json:"style,omitempty"`
+	Unattended bool        `json:"unattended,omitempty"`
+	ReplyTo    actors.Path `json:"replyTo,omitempty"`
+	Unwatched  bool        `json:"unwatched,omitempty"`
+	First      string      `json:"first,omitempty"`   // the entry with which it began
+	Unheard    *string     `json:"unheard,omitempty"` // the user's text, while its attachments are read
+	Answer     string      `json:"answer,omitempty"`
 
 	Steering []Prompt `json:"steering,omitempty"` // to be heard before the next model call
 	Joined   []string `json:"joined,omitempty"`   // the ids of those heard
@@ -65,7 +76,11 @@ type turn struct {
 func (c *session) begin(s *actors.Step, p Prompt) {
 	if c.unreadable != nil {
 		c.Error = c.unreadable.Error()
-		s.Emit(EventTurnEnded, TurnEnded{ID: p.ID, Report: Report{Outcome: Failed, Error: c.Error}})
+		announceEnd(s, p.ReplyTo, TurnEnded{ID: p.ID, Report: Report{Outcome: Failed, Error: c.Error}})
+		return
+	}
+	if p.News != "" && c.File == "" {
+		s.Finish()
 		return
 	}
 	if p.Replaces != "" {
@@ -77,9 +92,12 @@ func (c *session) begin(s *actors.Step, p Prompt) {
 		scope.Workspace = c.svc.absolute(notesDir)
 	}
 	c.Turn = &turn{ID: p.ID, Scope: scope, Style: p.Style, Unattended: p.Unattended}
+	c.Turn.ReplyTo, c.Turn.Unwatched = p.ReplyTo, p.ReplyTo != "" || p.News != ""
 	s.Emit(EventTurnStarted, TurnStarted{p.ID})
 
 	switch _, _, isCommand := c.svc.Commands.Match(p.Text); {
+	case p.News != "":
+		c.hearNews(s, p)
 	case isCommand:
 		c.record(s, custom(typeAside, aside{transcript.RoleUser, p.Text}))
 		s.Start(runCommand{p.ID, p.Text, c.workspace(), c.Values})
@@ -88,14 +106,22 @@ func (c *session) begin(s *actors.Step, p Prompt) {
 		s.Start(readAttachments{p.Text, p.Attachments})
 	default:
 		c.hear(s, transcript.Text(p.Text))
-		if c.Doomed != p.ID {
-			c.ask(s)
-		}
+		c.ask(s)
 	}
 	if c.Doomed == p.ID {
 		c.abort(s, Stopped, "")
 	}
 	c.Doomed = ""
+}
+
+// hearNews lets the model react, unless it has been talking to itself for too long.
+func (c *session) hearNews(s *actors.Step, p Prompt) {
+	c.record(s, transcript.Entry{Type: transcript.TypeCustomMessage, CustomType: p.News, Content: transcript.Text(p.Text), Display: true})
+	if c.Turn.First = c.Leaf; c.Unprompted > maxUnprompted {
+		c.end(s, Answered, "")
+	} else {
+		c.ask(s)
+	}
 }
 
 // beginTask starts the only turn of a subagent or a judge.

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"net/http"
 	"os"
 	"slices"
 
@@ -37,8 +38,10 @@ type app struct {
 	tools    *toolspec.Registry
 	sessions *session.Service
 	kinds    []actors.Kind
-	onStart  []func() error // once the actors run
-	onStop   []func()       // once they have stopped
+	onStart  []func() error          // once the actors run
+	routes   map[string]http.Handler // by pattern; these check their own credentials
+	problems []func() []string       // each gives a sentence for every broken file
+	onStop   []func()                // once they have stopped
 }
 
 // newApp opens the store in the home or, if memory is given, there.
@@ -60,12 +63,18 @@ func newApp(source *config.Source, token string, memory *persistence.Memory) (*a
 func (a *app) wire() {
 	a.system = actors.New(a.store, actors.Options{Dir: string(a.source.Home())})
 	a.methods, a.commands, a.tools = rpc.NewRegistry(), &command.Table{}, toolspec.NewRegistry()
+	a.routes = map[string]http.Handler{}
 	a.system.Register(a.methods)
 	rpc.Method(a.methods, "server.info", a.info)
 
 	runner := a.wireBasicTools()
 	a.wireConversation(runner)
 	a.wireSkills()
+	a.wireNotifications()
+	a.wireJobs(runner)
+	a.wireFeeds()
+	a.wireSchedules(runner)
+	a.wireReminders()
 	a.wireMadeTools(runner)
 	a.wireMCP()
 	a.commands.Add(a.commands.Help())
@@ -98,6 +107,9 @@ func (a *app) wireConversation(runner *shell.Runner) {
 	a.kinds = append(a.kinds, a.sessions.Kind(), box.Kind())
 	a.onStop = append(a.onStop, box.Trash.Close)
 }
+
+// serving tells the server from a command, which must start no feature's background work.
+func (a *app) serving() bool { return a.token != "" }
 
 func (a *app) start() error {
 	err := a.system.Start(a.kinds...)
@@ -149,6 +161,9 @@ func (a *app) info(context.Context, rpc.Empty) (ServerInfo, error) {
 	}
 	if model, err := a.source.Model(""); err == nil {
 		info.Model = model.Ref()
+	}
+	for _, problems := range a.problems {
+		info.Problems = append(info.Problems, problems()...)
 	}
 	if err := a.store.Room(); err != nil {
 		info.Problems = append(info.Problems, err.Error())

@@ -32,7 +32,7 @@ func (a *app) wireBasicTools() *shell.Runner {
 	a.tools.Add(files.Tools(files.Options{
 		Secret:    a.source.SecretPaths,
 		Protected: a.homeOnly,
-		Readable:  []string{home.Join(attachmentDir), home.Join(spillDir), home.Join(skillDir)},
+		Readable:  []string{home.Join(attachmentDir), home.Join(spillDir)},
 		Extract:   documents.Extract,
 	}))
 	a.tools.Add(toolspec.Fixed{runner.Tool(), todo.Tool(), tool.Question(), tool.Subagent()})
