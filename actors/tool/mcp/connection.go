@@ -194,6 +194,11 @@ func (c *connection) call(ctx context.Context, params *sdk.CallToolParams) (*sdk
 	return nil, err
 }
 
+// usable asks the process too, as a call hears of its exit before the session does.
+func (c *connection) usable() bool {
+	return !c.broken.Load() && (c.process == nil || !c.process.hasExited())
+}
+
 // account returns the likeliest cause of err, and what the server last printed.
 func (c *connection) account(err error) (reason, stderr string) {
 	if c.process != nil {

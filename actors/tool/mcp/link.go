@@ -158,7 +158,7 @@ func (v *Service) await(ctx context.Context, name string) (*connection, error) {
 		}
 		state := l.now()
 		switch {
-		case state.conn != nil && !state.conn.broken.Load():
+		case state.conn != nil && state.conn.usable():
 			return state.conn, nil
 		case state.conn == nil && attempting:
 			return nil, errors.New(state.failure.describe())

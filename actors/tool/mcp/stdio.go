@@ -75,6 +75,15 @@ func (p *process) hangUp() {
 
 func (p *process) wait() { <-p.exited }
 
+func (p *process) hasExited() bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+		return false
+	}
+}
+
 func (p *process) exitsSoon() bool {
 	select {
 	case <-p.exited:
