@@ -43,6 +43,11 @@ export async function openApp({ withModel = true, ...options }: { withModel?: bo
     composer,
     conversation,
     button,
+    /** Goes to a page under Settings, as from any other page. */
+    async openSettings(name: string) {
+      await button("Settings").click();
+      await page.getByRole("link", { name, exact: true }).click();
+    },
     async send(text: string) {
       await composer.fill(text);
       await composer.press("Enter");

@@ -27,8 +27,8 @@ test("the set-up screen leads, past a wrong key, to a first answer", async () =>
 });
 
 test("a provider is edited without showing its key, made the default, and deleted", async () => {
-  const { page, button } = await openApp();
-  await page.getByRole("link", { name: "Providers" }).click();
+  const { page, button, openSettings } = await openApp();
+  await openSettings("Providers");
   await button("Edit local").click();
   expect(await page.content()).not.toContain(modelKey);
   await page.getByLabel("Models").fill("small，huge");

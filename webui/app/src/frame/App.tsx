@@ -1,6 +1,6 @@
 import "./frame.css";
 import { PanelLeft } from "lucide-react";
-import { type MouseEvent, Suspense, useEffect, useState } from "react";
+import { type ComponentType, type MouseEvent, Suspense, useEffect, useState } from "react";
 import { onSync } from "@/lib/events";
 import { useRoute } from "@/lib/route";
 import { server, useServer } from "@/lib/server";
@@ -11,6 +11,7 @@ import { Page } from "@/ui/Page";
 import { Toast } from "@/ui/Toast";
 import { Banners } from "./Banners";
 import { type Feature, features } from "./features";
+import { Nav } from "./Nav";
 import { Preferences } from "./Preferences";
 import { useStrings } from "./strings";
 
@@ -49,13 +50,22 @@ export function App() {
           <img src="icon.svg" alt="" />
           Kalo
         </a>
-        <div className="sidebar-body">{features.map(({ name, Sidebar }) => Sidebar && <Sidebar key={name} />)}</div>
-        {features.map((f) => f.nav && <NavEntry key={f.name} name={f.name} current={f.name === name} {...f.nav} />)}
+        <div className="sidebar-body">
+          {features.map((f) => (
+            <Slot key={f.name} part={f.Sidebar} />
+          ))}
+        </div>
+        <Nav current={name} />
         <Preferences />
       </nav>
       <button className="scrim" aria-label={t.closeMenu} onClick={() => setDrawer(false)} />
       <main>
         <Banners />
+        <div className="top-bar">
+          {features.map((f) => (
+            <Slot key={f.name} part={f.TopBar} />
+          ))}
+        </div>
         <div className="page">
           <IconButton className="menu" icon={PanelLeft} label={t.menu} onClick={() => setDrawer(true)} />
           <Boundary key={`${name}/${route.path}`} fallback={failed}>
@@ -70,17 +80,15 @@ export function App() {
   );
 }
 
-function NavEntry({
-  name,
-  current,
-  icon: Icon,
-  useLabel,
-}: { name: string; current: boolean } & Required<Feature>["nav"]) {
+/** Shows a feature's part of the frame, so that its loading or failing leaves the rest alone. */
+export function Slot({ part: Part }: { part?: ComponentType }) {
+  if (!Part) return null;
   return (
-    <a className="nav-entry" href={`#/${name}`} aria-current={current ? "page" : undefined}>
-      <Icon />
-      {useLabel()}
-    </a>
+    <Boundary fallback={null}>
+      <Suspense>
+        <Part />
+      </Suspense>
+    </Boundary>
   );
 }
 

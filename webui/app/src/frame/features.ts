@@ -7,13 +7,25 @@ export interface Feature {
   order: number;
   /** Gets what follows `#/NAME/`. Wrap it in `lazy`, so that it loads on demand. */
   Page: ComponentType<{ path: string }>;
-  nav?: { icon: LucideIcon; useLabel: () => string };
+  nav?: NavEntry;
+  /** Shown above every page. There is no bar while it renders nothing. */
+  TopBar?: ComponentType;
   /** Shown in the sidebar, above the entries. */
   Sidebar?: ComponentType;
   /** Shown in place of the opening page until there is a model. */
   Setup?: ComponentType;
   /** Runs once, when the app starts. */
   start?: () => void;
+}
+
+/** A feature's link in the sidebar. */
+export interface NavEntry {
+  icon: LucideIcon;
+  useLabel: () => string;
+  /** Settings are folded away under one entry. The default is "everyday". */
+  group?: "everyday" | "settings";
+  /** A count beside the label, such as of unread items. Zero shows nothing. */
+  useBadge?: () => number | undefined;
 }
 
 const found = import.meta.glob<Feature>("../features/*/index.ts", { eager: true, import: "default" });

@@ -4,6 +4,7 @@ export const useStrings = defineStrings(
   {
     menu: "Menu",
     closeMenu: "Close menu",
+    settings: "Settings",
     themes: { system: "Theme: system", light: "Theme: light", dark: "Theme: dark" },
     otherLanguage: "中文",
     lost: "Reconnecting… Messages that you send are kept until Kalo is back.",
@@ -16,6 +17,7 @@ export const useStrings = defineStrings(
   {
     menu: "菜单",
     closeMenu: "关闭菜单",
+    settings: "设置",
     themes: { system: "主题：跟随系统", light: "主题：浅色", dark: "主题：深色" },
     otherLanguage: "English",
     lost: "正在重新连接… 你发送的消息会保留，恢复后自动发出。",

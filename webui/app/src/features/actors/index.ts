@@ -4,7 +4,7 @@ import type { Feature } from "@/frame/features";
 import { useStrings } from "./strings";
 
 export default {
-  order: 80,
+  order: 99,
   Page: lazy(() => import("./ActorsPage")),
-  nav: { icon: Network, useLabel: () => useStrings().title },
+  nav: { icon: Network, useLabel: () => useStrings().title, group: "settings" },
 } satisfies Feature;

@@ -7,5 +7,5 @@ export default {
   order: 90,
   Page: lazy(() => import("./ProvidersPage")),
   Setup: lazy(() => import("./Setup")),
-  nav: { icon: Plug, useLabel: () => useStrings().title },
+  nav: { icon: Plug, useLabel: () => useStrings().title, group: "settings" },
 } satisfies Feature;
