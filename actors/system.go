@@ -77,10 +77,7 @@ func (s *System) Now() time.Time { return s.opts.Clock().Round(0) }
 // work, not the number of actors.
 func (s *System) Start(kinds ...Kind) error {
 	s.catalog = newCatalog(kinds)
-	// Protoactor's own log would print the contents of messages.
-	s.proto = actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
-		return slog.New(slog.DiscardHandler)
-	}))
+	s.proto = newProtoSystem()
 	s.plant()
 
 	ctx, cancel := context.WithCancel(context.Background())

@@ -10,8 +10,8 @@ func (a *app) wireMCP() {
 	a.tools.Obey(a.source, a.methods)
 	a.kinds = append(a.kinds, servers.Kind())
 	a.onStop = append(a.onStop, servers.Close)
-	// A command, which has no token, starts them only if it comes to need tools.
-	if a.token != "" {
+	// A command starts them only if it comes to need tools.
+	if a.serving() {
 		a.onStart = append(a.onStart, servers.Start)
 	}
 }

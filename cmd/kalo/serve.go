@@ -74,6 +74,7 @@ func serve(cmd *cobra.Command, printLink bool) (err error) {
 		return err
 	}
 	fmt.Fprintln(cmd.OutOrStdout(), greeting(url, self.Token(), printLink))
+	go rest(cmd.Context())
 
 	select {
 	case err := <-failed:
