@@ -23,6 +23,7 @@ func (s *Source) SecretPaths() []string {
 		s.home.Run(), s.home.State(), s.config.path, s.master.path, s.auth.path, s.models.path, s.options.path,
 		s.mcp.path, s.mcp.path + commentedSuffix, s.home.Join("agent", "feishu.json"),
 		s.home.Join("agent", "jobs", "endpoint.json"), s.home.Join("feeds", "secrets.json"),
+		s.home.Join("agent", "schedule-hooks.json"),
 	}
 }
 

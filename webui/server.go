@@ -36,6 +36,10 @@ type Options struct {
 	Token     string       // when empty, nobody is admitted
 	Hosts     []string     // names that the server answers to, besides localhost and IP addresses
 	Log       *slog.Logger // slog.Default when nil
+
+	// Routes are further handlers, by ServeMux pattern. They are reached
+	// without the token, so each must check credentials of its own.
+	Routes map[string]http.Handler
 }
 
 // Server serves the API and the web app.
@@ -57,6 +61,9 @@ func New(o Options) *Server {
 	routes.Handle("/rpc", s.guard.api(http.HandlerFunc(s.serveRPC)))
 	routes.Handle("/ws", s.guard.api(s.hub))
 	routes.Handle("/", s.guard.page(builtApp()))
+	for pattern, handler := range o.Routes {
+		routes.Handle(pattern, handler)
+	}
 
 	s.http = &http.Server{
 		Handler:           withSecurityHeaders(s.guard.sameSite(routes)),

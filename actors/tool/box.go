@@ -70,6 +70,7 @@ func (r Request) call() toolspec.Call {
 		Arguments:  r.Arguments,
 		Session:    r.Scope.Session,
 		Workspace:  r.Scope.Workspace,
+		Mode:       string(r.Rights.Mode),
 		Unconfined: r.Rights.Mode == Bypass,
 	}
 }

@@ -30,6 +30,7 @@ type Call struct {
 	Arguments json.RawMessage // a JSON object that fits the tool's schema
 	Session   string
 	Workspace string // absolute
+	Mode      string // the session's, which work that the call leaves behind must not exceed
 
 	Env        []string // for child processes; already free of secrets
 	Unconfined bool     // bypass mode: no sandbox, and paths may leave the workspace
