@@ -1,26 +1,19 @@
 package config
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"strings"
 	"syscall"
-	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"kalo/internal/fault"
+	"kalo/internal/jsonfile"
 )
 
-const (
-	maxFileSize = 8 << 20
-	maxWarnings = 20 // for one file
-)
+const maxWarnings = 20 // for one file
 
 // file is the parsed content of a file that people edit. A missing file reads as an empty one.
 type file[T any] struct {
@@ -50,7 +43,7 @@ func (f *file[T]) refresh() bool {
 // read reads the file now, and returns its text if it is sound.
 func (f *file[T]) read() ([]byte, error) {
 	f.current = false
-	text, err := readText(f.path)
+	text, err := jsonfile.Read(f.path)
 	var value T
 	if err == nil {
 		value, err = f.parse(text)
@@ -76,29 +69,6 @@ func sameVersion(a, b fs.FileInfo) bool {
 		return a == nil && b == nil
 	}
 	return a.Size() == b.Size() && a.ModTime().Equal(b.ModTime()) && a.Mode() == b.Mode() && os.SameFile(a, b)
-}
-
-func readText(path string) ([]byte, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > maxFileSize {
-		return nil, fmt.Errorf("it is larger than the limit of %d MB", maxFileSize>>20)
-	}
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, errors.Unwrap(err) // without the path, which the caller gives
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return nil, err
-	}
-	for i, line := range bytes.Split(text, []byte("\n")) {
-		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
-			return nil, fmt.Errorf("line %d is not UTF-8 text; save the file as UTF-8", i+1)
-		}
-	}
-	return text, nil
 }
 
 // nearest returns the known word that is the fewest edits from word, and how many that is.

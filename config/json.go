@@ -1,11 +1,7 @@
 package config
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"reflect"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -14,77 +10,6 @@ import (
 
 	"kalo/internal/atomicfile"
 )
-
-// decodeJSON reads a whole file; a blank one is empty. Errors give the line, and quote no value, which may be a key.
-func decodeJSON(text []byte, into any) error {
-	if len(bytes.TrimSpace(text)) == 0 {
-		return nil
-	}
-	err := json.Unmarshal(text, into)
-	if e, ok := errors.AsType[*json.SyntaxError](err); ok {
-		hint := ""
-		if json.Valid(pretty.Spec(text)) {
-			hint = "; JSON allows no comments, and no comma before a closing bracket"
-		}
-		return fmt.Errorf("line %d: %w%s", lineAt(text, int(e.Offset)-1), err, hint)
-	}
-	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("line %d: %s is expected%s", lineAt(text, int(e.Offset)-1), describeType(e.Type), describeField(e.Field))
-	}
-	if err != nil {
-		return err
-	}
-	return checkRepeats(text, gjson.ParseBytes(text), 3)
-}
-
-// checkRepeats refuses a repeated key, since readers disagree on which of the two counts.
-func checkRepeats(text []byte, object gjson.Result, depth int) error {
-	if !object.IsObject() || depth == 0 {
-		return nil
-	}
-	var err error
-	seen := map[string]bool{}
-	object.ForEach(func(key, value gjson.Result) bool {
-		if seen[key.Str] {
-			err = fmt.Errorf("line %d: %q appears twice; remove one", lineAt(text, key.Index), key.Str)
-		} else {
-			seen[key.Str], err = true, checkRepeats(text, value, depth-1)
-		}
-		return err == nil
-	})
-	return err
-}
-
-func lineAt(text []byte, offset int) int {
-	return 1 + bytes.Count(text[:min(max(offset, 0), len(text))], []byte("\n"))
-}
-
-// describeField turns the Go path "Providers.Models.MaxTokens" into " in maxTokens".
-func describeField(path string) string {
-	name := path[strings.LastIndex(path, ".")+1:]
-	if name == "" {
-		return ""
-	}
-	name = strings.NewReplacer("API", "Api", "URL", "Url", "HTTP", "Http", "ID", "Id").Replace(name)
-	return " in " + strings.ToLower(name[:1]) + name[1:]
-}
-
-func describeType(t reflect.Type) string {
-	switch t.Kind() {
-	case reflect.String:
-		return "text in quotes"
-	case reflect.Bool:
-		return "true or false"
-	case reflect.Int:
-		return "a whole number"
-	case reflect.Float64:
-		return "a number"
-	case reflect.Slice:
-		return "a list in [ ]"
-	default:
-		return "an object in { }"
-	}
-}
 
 // member finds a key in any case, as encoding/json does, and returns it as it is spelled.
 func member(object gjson.Result, name string) (spelled string, value gjson.Result) {

@@ -12,6 +12,8 @@ import (
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
+
+	"kalo/internal/jsonfile"
 )
 
 // The transports of an MCP server.
@@ -59,7 +61,7 @@ func mcpSections() []string { return []string{"servers", "mcpServers"} }
 func parseMCP(text []byte) (servers []MCPServer, err error) {
 	text = pretty.Spec(text)
 	var shape struct{ Servers, McpServers map[string]any }
-	if err := decodeJSON(text, &shape); err != nil {
+	if err := jsonfile.Decode(text, &shape); err != nil {
 		return nil, err
 	}
 	for _, section := range mcpSections() {

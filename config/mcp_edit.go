@@ -12,6 +12,7 @@ import (
 
 	"kalo/internal/atomicfile"
 	"kalo/internal/fault"
+	"kalo/internal/jsonfile"
 )
 
 // commentedSuffix names the copy of mcp.json that keeps the comments which a save drops.
@@ -102,7 +103,7 @@ func pastedMCP(pasted, name string) (entries gjson.Result, err error) {
 	if bytes.HasPrefix(text, []byte(`"`)) {
 		text = pretty.Spec(fmt.Appendf(nil, "{%s}", text))
 	}
-	if err := decodeJSON(text, &struct{}{}); err != nil {
+	if err := jsonfile.Decode(text, &struct{}{}); err != nil {
 		return entries, fault.Invalid.Errorf("the pasted JSON cannot be read: %w", err)
 	}
 	entries = gjson.ParseBytes(text)

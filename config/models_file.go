@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"kalo/internal/jsonfile"
 )
 
 // modelsFile is what models.json says, in its order.
@@ -57,7 +59,7 @@ type compatSpec struct {
 func parseModels(text []byte) (modelsFile, error) {
 	var f modelsFile
 	var decoded struct{ Providers map[string]providerSpec }
-	if err := decodeJSON(text, &decoded); err != nil {
+	if err := jsonfile.Decode(text, &decoded); err != nil {
 		return f, err
 	}
 	root := gjson.ParseBytes(text)
@@ -96,7 +98,7 @@ func (f *modelsFile) warnOfTypos(text []byte, object gjson.Result, known ...stri
 
 func (f *modelsFile) warn(text []byte, at gjson.Result, warning string) {
 	if len(f.warnings) < maxWarnings {
-		f.warnings = append(f.warnings, fmt.Sprintf("line %d: %s", lineAt(text, at.Index), warning))
+		f.warnings = append(f.warnings, fmt.Sprintf("line %d: %s", jsonfile.LineAt(text, at.Index), warning))
 	}
 }
 
@@ -113,6 +115,6 @@ type credential struct {
 
 func parseAuth(text []byte) (authFile, error) {
 	var f authFile
-	err := decodeJSON(text, &f)
+	err := jsonfile.Decode(text, &f)
 	return f, err
 }

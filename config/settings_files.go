@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"kalo/internal/jsonfile"
 )
 
 // configFile is what config.yaml says. It is read as YAML nodes, since viper keeps no line numbers.
@@ -124,7 +126,7 @@ func (s *Source) parseOptions(text []byte) (map[string]any, error) {
 			BaseDelayMs int
 		}
 	}
-	if err := decodeJSON(text, &o); err != nil {
+	if err := jsonfile.Decode(text, &o); err != nil {
 		return nil, err
 	}
 	modes := map[string]string{"": "", "read-only": "plan", "workspace-write": "acceptEdits", "full-auto": "bypass"}

@@ -10,6 +10,8 @@ import (
 
 	"github.com/spf13/pflag"
 	"golang.org/x/text/encoding/unicode"
+
+	"kalo/internal/jsonfile"
 )
 
 func TestFindHome(t *testing.T) {
@@ -99,7 +101,7 @@ func TestBrokenSettings(t *testing.T) {
 		{"a network needs its length", setup{configYAML: "web:\n  allow_networks: [lan]"}, "line 2: web.allow_networks"},
 		{"a key may not repeat", setup{configYAML: "mode: plan\nMODE: bypass"}, "line 2: mode appears twice"},
 		{"another encoding is named", setup{configYAML: "mode: plan\n# \xd6\xd0\xce\xc4"}, "line 2 is not UTF-8"},
-		{"a huge file is refused", setup{configYAML: strings.Repeat("#", maxFileSize+1)}, "limit of 8 MB"},
+		{"a huge file is refused", setup{configYAML: strings.Repeat("#", jsonfile.MaxSize+1)}, "limit of 8 MB"},
 		{"a bad variable is named", setup{"$KALO_REFLECT": "maybe"}, `KALO_REFLECT is "maybe"`},
 		{"settings.json is named", setup{settingsJSON: "{\n\"a\": 1,\n}"}, "settings.json: line 3"},
 	}

@@ -3,12 +3,14 @@ package config
 import (
 	"maps"
 	"slices"
+
+	"kalo/internal/jsonfile"
 )
 
 // parseSwitches returns the tools that are off.
 func parseSwitches(text []byte) (map[string]bool, error) {
 	var switches struct{ Off []string }
-	err := decodeJSON(text, &switches)
+	err := jsonfile.Decode(text, &switches)
 	off := map[string]bool{}
 	for _, name := range switches.Off {
 		off[name] = true
