@@ -16,7 +16,7 @@ build:
 	go build -ldflags '-s -w' -o $(KALO) ./cmd/kalo
 
 run: build
-	$(KALO) serve $(ARGS)
+	$(KALO) serve --print-link $(ARGS)
 
 # The types go through a second file, so that a failure leaves the old ones.
 web: build $(NODE_MODULES)
