@@ -65,6 +65,10 @@ func (s *System) Retry(id string) error {
 		if record == nil {
 			return fault.NotFound.Errorf("%s has finished, so this message can only be dropped", letter.Actor)
 		}
+		// It would be taken for the result of whatever the actor is doing now.
+		if letter.Token != 0 && record.Status != "" {
+			return fault.Conflict.Errorf("%s has gone on to other work, so retry this once it is idle, or drop it", letter.Actor)
+		}
 		tx.deliver(record, persistence.Mail{Payload: letter.Payload, Lane: letter.Lane, ID: letter.ID})
 		return nil
 	})

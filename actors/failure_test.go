@@ -121,6 +121,37 @@ func TestDeadLettersCanBeRetriedOrDropped(t *testing.T) {
 	})
 }
 
+func TestADeadResultIsNotRetriedIntoOtherWork(t *testing.T) {
+	script := acts{"go": starts(repeatable{"old"}), "result{old}": boom, "busy": busyAndFree["busy"]}
+	inWorld(t, script, func(t *testing.T, w *world) {
+		close(w.release)
+		w.tell("go")
+		time.Sleep(time.Minute)
+		w.tell("busy")
+		letters, _ := w.DeadLetters()
+		if err := w.Retry(letters[0].ID); !errors.Is(err, fault.Conflict) {
+			t.Errorf("Retry = %v, want a conflict", err)
+		}
+	})
+}
+
+func TestADeadLetterIsKeptForSevenDays(t *testing.T) {
+	inWorld(t, acts{"bad": boom}, func(t *testing.T, w *world) {
+		w.tell("bad")
+		for _, tt := range []struct {
+			age  time.Duration
+			want int
+		}{{retention - time.Hour, 1}, {retention + time.Hour, 0}} {
+			time.Sleep(time.Minute)
+			w.skew.Store(int64(tt.age))
+			time.Sleep(trimEvery)
+			if letters, _ := w.DeadLetters(); len(letters) != tt.want {
+				t.Errorf("%d dead letters after %v", len(letters), tt.age)
+			}
+		}
+	})
+}
+
 func TestAChildThatCannotHandleItsDeadLetterIsRemovedAndItsOwnerTold(t *testing.T) {
 	script := acts{
 		"parent": func(_ *puppet, s *Step) { s.Spawn("puppet/child", order{"bad"}) },

@@ -1,12 +1,16 @@
 package actors
 
 import (
+	"encoding/json"
+
 	"kalo/internal/fault"
 	"kalo/persistence"
 )
 
 // maxIDBytes bounds a message id, which is part of a key.
 const maxIDBytes = 256
+
+var errLongID = fault.Invalid.Errorf("a message id may have at most %d bytes", maxIDBytes)
 
 // Queue puts msg in an actor's work lane, creating the actor if need be, and
 // returns once it is on disk. It refuses when the lane or the disk is full.
@@ -32,20 +36,48 @@ func (s *System) accept(to Path, mail persistence.Mail) error {
 		return fault.Invalid.Errorf("there is no kind of actor called %q", to.Kind())
 	}
 	if len(mail.ID) > maxIDBytes {
-		return fault.Invalid.Errorf("a message id may have at most %d bytes", maxIDBytes)
+		return errLongID
 	}
 	return s.commit(func(tx txn) error {
-		if mail.ID != "" && tx.Seen(string(to), mail.ID) {
-			return nil
+		if mail.ID != "" {
+			if _, repeat := tx.Seen(string(to), mail.ID); repeat {
+				return nil
+			}
 		}
 		record := tx.ensure(to, "")
 		if mail.Lane == persistence.Work && record.Lanes[mail.Lane].Len() >= kind.Capacity {
 			return fault.MailboxFull.Errorf("%s already has %d messages waiting, so send this one later", to, kind.Capacity)
 		}
 		if mail.ID != "" {
-			tx.MarkSeen(string(to), mail.ID, s.Now())
+			tx.MarkSeen(string(to), mail.ID, s.Now(), nil)
 		}
 		tx.deliver(record, mail)
+		return nil
+	})
+}
+
+// Remember is for a request that no one mailbox sees. It calls do, unless a
+// request with this id has succeeded in this scope in the last seven days, in
+// which case it returns that one's answer. A crash during do, or a repeat that
+// overlaps it, calls do again.
+func Remember[T any](s *System, scope, id string, do func() (T, error)) (answer T, err error) {
+	if len(id) > maxIDBytes {
+		return answer, errLongID
+	}
+	var saved []byte
+	if err := s.store.View(func(v persistence.View) { saved, _ = v.Seen(scope, id) }); err != nil {
+		return answer, err
+	}
+	if len(saved) > 0 {
+		err = json.Unmarshal(saved, &answer)
+		return answer, err
+	}
+	if answer, err = do(); err != nil {
+		return answer, err
+	}
+	saved = mustMarshal(answer)
+	return answer, s.commit(func(tx txn) error {
+		tx.MarkSeen(scope, id, s.Now(), saved)
 		return nil
 	})
 }

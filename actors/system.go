@@ -16,7 +16,7 @@ import (
 const (
 	defaultIdle = time.Minute
 
-	// Events and message ids are kept for a week, events only up to maxEventBytes.
+	// Events, message ids and dead letters are kept for a week, events only up to maxEventBytes.
 	retention     = 7 * 24 * time.Hour
 	maxEventBytes = 32 << 20
 	trimEvery     = 10 * time.Minute

@@ -16,6 +16,9 @@ const (
 	// shutdownGrace lets a short command or a write finish, so that it need not
 	// be reported as interrupted.
 	shutdownGrace = 3 * time.Second
+	// shutdownLimit is when a shutdown leaves behind an effect that ignores its
+	// context, such as a read from a dead network disk.
+	shutdownLimit = 2 * shutdownGrace
 )
 
 // tasks tracks the goroutines of effects and timers, by token.
@@ -89,12 +92,20 @@ func (t *tasks) cancel(token uint64) {
 	}
 }
 
-// stop ends every task and waits for it.
+// stop ends every task, and waits for them until shutdownLimit.
 func (t *tasks) stop() {
 	t.cancelIf(func(task runningTask) bool { return !task.once })
 	grace := time.AfterFunc(shutdownGrace, func() { t.cancelIf(func(runningTask) bool { return true }) })
 	defer grace.Stop()
-	t.done.Wait()
+	ended := newSignal()
+	go func() {
+		t.done.Wait()
+		ended.raise()
+	}()
+	select {
+	case <-ended:
+	case <-time.After(shutdownLimit):
+	}
 }
 
 func (t *tasks) cancelIf(chosen func(runningTask) bool) {

@@ -3,6 +3,7 @@ package actors
 import (
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 )
 
@@ -71,6 +72,30 @@ func TestAShutdownLetsAShortOnceEffectFinish(t *testing.T) {
 		w.stop()
 		w.start()
 		w.wantHeard("puppet/a", "go", "result{once}")
+	})
+}
+
+func TestAnEffectThatIgnoresItsContextDoesNotHoldUpAShutdown(t *testing.T) {
+	inWorld(t, acts{"go": starts(repeatable{"deaf"})}, func(_ *testing.T, w *world) {
+		w.tell("go")
+		w.stop()
+		close(w.release)
+		synctest.Wait()
+		w.start()
+		w.wantHeard("puppet/a", "go", "result{deaf}")
+	})
+}
+
+func TestAnEffectThatItsOwnStepCancelsNeverBegins(t *testing.T) {
+	script := acts{
+		"cancel": func(_ *puppet, s *Step) { s.Start(once{}); s.Cancel(once{}) },
+		"finish": func(_ *puppet, s *Step) { s.Start(once{}); s.Finish() },
+	}
+	inWorld(t, script, func(t *testing.T, w *world) {
+		w.tell("cancel", "finish")
+		if runs := w.runs(); len(runs) != 0 {
+			t.Errorf("effects run = %v", runs)
+		}
 	})
 }
 

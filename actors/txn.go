@@ -54,7 +54,12 @@ func (tx txn) start(record *persistence.Record, task persistence.Task) {
 	}
 	record.Awaits[task.Name] = task.Token
 	tx.SetTask(task)
-	tx.Then(func() { tx.sys.launch(task) })
+	tx.Then(func() {
+		// The same batch may have cancelled it, and then it must not begin.
+		if record.Awaits[task.Name] == task.Token {
+			tx.sys.launch(task)
+		}
+	})
 }
 
 func (tx txn) cancel(record *persistence.Record, name string) {

@@ -110,6 +110,8 @@ func (w *world) effect(ctx context.Context, text string) (Message, error) {
 	switch text {
 	case "panic":
 		panic("boom")
+	case "deaf":
+		<-w.release
 	case "error":
 		return nil, errors.New("no luck")
 	}

@@ -16,7 +16,7 @@ const (
 	tableMail   table = 'm' // path, lane, position → Mail
 	tableOwned  table = 'o' // owner, path → nothing
 	tableTask   table = 't' // path, name → Task
-	tableSeen   table = 'i' // path, message id → when it was accepted
+	tableSeen   table = 'i' // path, message id → when it was accepted, and any answer
 	tableLine   table = 'l' // number → Line
 	tableEvent  table = 'e' // sequence → Event
 	tableLetter table = 'd' // id → DeadLetter

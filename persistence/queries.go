@@ -38,6 +38,13 @@ func (r reader) Mail(path string, lane Lane, position uint64) (mail Mail) {
 	return mail
 }
 
+// Seen reports whether a message with this id has been accepted for path, and with what answer.
+func (r reader) Seen(path, id string) (answer []byte, ok bool) {
+	var mark seen
+	ok = r.get(tableSeen.key(path, id), &mark)
+	return mark.Body, ok
+}
+
 // Tasks returns every effect in progress and every timer.
 func (r reader) Tasks() []Task { return all[Task](r, tableTask.key()) }
 

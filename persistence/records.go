@@ -1,6 +1,9 @@
 package persistence
 
-import "time"
+import (
+	"encoding/json"
+	"time"
+)
 
 // Lane is one of a mailbox's two queues.
 type Lane byte
@@ -65,6 +68,15 @@ type Mail struct {
 	Task  string `json:"task,omitempty"`
 	Token uint64 `json:"token,omitempty"`
 }
+
+// seen marks a message id as accepted. Its header is a bare Unix time.
+type seen struct {
+	Payload
+	unix int64
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (s *seen) UnmarshalJSON(header []byte) error { return json.Unmarshal(header, &s.unix) }
 
 // Task is an effect in progress or, if it has a due time, a timer.
 type Task struct {

@@ -9,28 +9,33 @@ import (
 
 // Retention says how much of the past to keep.
 type Retention struct {
-	Since      time.Time // older events and message ids go
+	Since      time.Time // older events, message ids and dead letters go
 	EventBytes int
 }
 
 // Trim deletes what is past retention. It searches a view, so the committer
 // is held up only for the deletions.
 func (s *Store) Trim(keep Retention) error {
-	var ids [][]byte
+	var stale [][]byte
 	var lastStale uint64
 	err := s.View(func(v View) {
-		for key, seen := range scan[int64](v.reader, tableSeen.key(), after(tableSeen.key())) {
-			if seen < keep.Since.Unix() {
-				ids = append(ids, bytes.Clone(key))
+		for key, mark := range scan[seen](v.reader, tableSeen.key(), after(tableSeen.key())) {
+			if mark.unix < keep.Since.Unix() {
+				stale = append(stale, bytes.Clone(key))
+			}
+		}
+		for key, letter := range scan[DeadLetter](v.reader, tableLetter.key(), after(tableLetter.key())) {
+			if letter.Time.Before(keep.Since) {
+				stale = append(stale, bytes.Clone(key))
 			}
 		}
 		lastStale = v.lastStaleEvent(keep)
 	})
-	if err != nil || (len(ids) == 0 && lastStale == 0) {
+	if err != nil || (len(stale) == 0 && lastStale == 0) {
 		return err
 	}
 	return s.Commit(func(tx *Tx) error {
-		for _, key := range ids {
+		for _, key := range stale {
 			tx.delete(key)
 		}
 		if lastStale > 0 {

@@ -109,12 +109,9 @@ func (tx *Tx) Pop(record *Record, lane Lane) {
 	queue.Head++
 }
 
-// Seen reports whether a message with this id has been accepted for path.
-func (tx *Tx) Seen(path, id string) bool { return tx.get(tableSeen.key(path, id), new(int64)) }
-
-// MarkSeen remembers the id of an accepted message.
-func (tx *Tx) MarkSeen(path, id string, now time.Time) {
-	tx.set(tableSeen.key(path, id), now.Unix(), nil)
+// MarkSeen remembers the id of an accepted message, and its answer, which may be nil.
+func (tx *Tx) MarkSeen(path, id string, now time.Time, answer []byte) {
+	tx.set(tableSeen.key(path, id), now.Unix(), answer)
 }
 
 // SetTask saves a task, in place of the actor's task of the same name.

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 
+	"kalo/actors"
 	"kalo/actors/session"
 	"kalo/internal/command"
 	"kalo/internal/fault"
@@ -50,8 +51,25 @@ type Core struct {
 }
 
 // Deliver returns once the input is on disk or, for an immediate command, done.
+// A repeated id gets the first one's receipt, and does nothing.
 func (c *Core) Deliver(ctx context.Context, e Envelope) (Receipt, error) {
-	e.Prompt.ID = cmp.Or(e.Prompt.ID, session.NewID())
+	if e.Prompt.ID == "" {
+		e.Prompt.ID = session.NewID()
+		return c.route(ctx, e)
+	}
+	if cmd, _, ok := c.Commands.Match(e.Prompt.Text); e.Session != "" && (!ok || !cmd.Immediate) {
+		return c.route(ctx, e) // the session's mailbox knows a repeat
+	}
+	// No mailbox sees an immediate command, and a slot may have moved on to another.
+	return actors.Remember(c.Sessions.System, e.origin(), e.Prompt.ID, func() (Receipt, error) { return c.route(ctx, e) })
+}
+
+// origin names the sender, within whose messages an id is unique.
+func (e Envelope) origin() string {
+	return fmt.Sprintf("%q", []string{e.Interface, e.User, e.Slot, e.Session})
+}
+
+func (c *Core) route(ctx context.Context, e Envelope) (Receipt, error) {
 	id, err := c.resolve(e)
 	if err != nil {
 		return Receipt{}, err
@@ -62,7 +80,7 @@ func (c *Core) Deliver(ctx context.Context, e Envelope) (Receipt, error) {
 	if !ok || !cmd.Immediate {
 		return receipt, c.Sessions.Send(id, e.Prompt, e.Delivery)
 	}
-	reply, err := cmd.Run(ctx, command.Invocation{Args: args, Session: id, MessageID: e.Prompt.ID, Origin: fmt.Sprint(e.Address, e.Session)})
+	reply, err := cmd.Run(ctx, command.Invocation{Args: args, Session: id, MessageID: e.Prompt.ID, Origin: e.origin()})
 	if err != nil {
 		return Receipt{}, err
 	}

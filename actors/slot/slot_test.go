@@ -1,8 +1,10 @@
 package slot
 
 import (
+	"context"
 	"errors"
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -90,6 +92,34 @@ func TestARepeatedNewMakesOneSession(t *testing.T) {
 	second := say(t, c, "a", "2", "/new")
 	if again := say(t, c, "a", "2", "/new"); again.ID != second.ID || again.ID == first.ID {
 		t.Errorf("sessions %s, %s, %s", first.ID, second.ID, again.ID)
+	}
+}
+
+func TestARepeatDoesNothingAfterItsSlotHasMovedOn(t *testing.T) {
+	for _, text := range []string{"/mode", "/new"} {
+		c := newCore(t)
+		first := say(t, c, "a", "1", text)
+		second := say(t, c, "a", "2", "/new")
+		if again := say(t, c, "a", "1", text); again.ID != first.ID || len(again.Messages) != len(first.Messages) {
+			t.Errorf("a repeated %s gave %+v", text, again)
+		}
+		if now := say(t, c, "a", "3", "/mode"); now.ID != second.ID || len(now.Messages) != 2 {
+			t.Errorf("after a repeated %s the slot has %+v", text, now)
+		}
+	}
+}
+
+func TestARepeatedImmediateCommandRunsOnce(t *testing.T) {
+	c, runs := newCore(t), 0
+	c.Commands.Add(command.Command{Name: "count", Immediate: true, Run: func(context.Context, command.Invocation) (command.Reply, error) {
+		runs++
+		return command.Reply{Text: strconv.Itoa(runs)}, nil
+	}})
+	for _, id := range []string{"1", "2", "1"} {
+		receipt, err := c.Deliver(t.Context(), Envelope{Session: "web", Prompt: session.Prompt{ID: id, Text: "/count"}})
+		if err != nil || receipt.Reply != id {
+			t.Errorf("message %s got %+v, %v", id, receipt, err)
+		}
 	}
 }
 
