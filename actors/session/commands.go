@@ -41,7 +41,7 @@ func (v *Service) runCommand(ctx context.Context, run actors.Run, e runCommand) 
 	}
 	reply, err := c.Run(ctx, command.Invocation{Args: args, Session: run.Actor.ID(), MessageID: e.MessageID, Workspace: e.Workspace, Values: e.Values})
 	if err != nil {
-		return commanded{command.Reply{Text: err.Error()}, true}, nil
+		return commanded{command.Reply{Text: err.Error()}, true}, nil //nolint:nilerr // the command ran, and this is its answer
 	}
 	return commanded{Reply: reply}, nil
 }

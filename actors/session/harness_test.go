@@ -33,7 +33,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	os.Setenv("KALO_OFFLINE", "1")
+	_ = os.Setenv("KALO_OFFLINE", "1")
 	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/asynkron/protoactor-go/actor.NewDeadLetter.NewThrottle.func4.1"))
 }
 

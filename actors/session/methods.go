@@ -26,7 +26,7 @@ type GetParams struct {
 }
 
 // SessionList is the result of session.list.
-type SessionList struct { //nolint:revive // the generated TypeScript has no package to qualify it
+type SessionList struct {
 	Sessions []Summary `json:"sessions"`
 }
 

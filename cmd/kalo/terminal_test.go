@@ -47,7 +47,7 @@ func TestTheTreePutsActorsUnderTheirOwners(t *testing.T) {
 	var got []string
 	for line := range strings.Lines(out.String()) {
 		name := strings.Fields(line)[0]
-		got = append(got, line[:strings.Index(line, name)]+name)
+		got = append(got, strings.SplitAfter(line, name)[0])
 	}
 	if want := "kalo|  session|    session/a|      call/c|        session/sub"; err != nil || strings.Join(got, "|") != want {
 		t.Errorf("got %q (%v), want %q", got, err, want)
