@@ -132,6 +132,16 @@ func (c *session) remove(s *actors.Step) {
 	s.Start(eraseTranscript{c.File})
 }
 
+// dropQueue gives each message that still waits its outcome.
+func (c *session) dropQueue(s *actors.Step) {
+	p := peeked{session: &session{}}
+	p.Snapshot, _ = c.svc.System.Inspect(s.Self(), p.session) // a closed store commits nothing either
+	for _, prompt := range p.queued() {
+		announceEnd(s, prompt.ReplyTo, TurnEnded{ID: prompt.ID, Report: Report{Outcome: Stopped}})
+		c.svc.envs.Delete(envKey{c.id, prompt.ID})
+	}
+}
+
 func (v *Service) erase(_ context.Context, _ actors.Run, e eraseTranscript) (actors.Message, error) {
 	// A line still on its way would bring the file back.
 	if err := v.System.Flush(); err != nil && len(v.System.Unwritten(e.File)) > 0 {

@@ -85,6 +85,7 @@ func (c *session) Handle(s *actors.Step, msg actors.Message) error {
 	case remove:
 		c.remove(s)
 	case removed:
+		c.dropQueue(s)
 		s.Emit(EventDeleted, nil)
 		s.Finish()
 		return nil

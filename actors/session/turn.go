@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"os"
 	"slices"
 
 	"kalo/actors"
@@ -74,6 +75,9 @@ type turn struct {
 
 // begin starts the turn of a message.
 func (c *session) begin(s *actors.Step, p Prompt) {
+	if _, err := os.Stat(c.svc.absolute(c.File)); err != nil {
+		c.Restore() // if the user has deleted the transcript, the next one needs a header
+	}
 	if c.unreadable != nil {
 		c.Error = c.unreadable.Error()
 		announceEnd(s, p.ReplyTo, TurnEnded{ID: p.ID, Report: Report{Outcome: Failed, Error: c.Error}})
