@@ -134,9 +134,7 @@ func (c *session) remove(s *actors.Step) {
 
 // dropQueue gives each message that still waits its outcome.
 func (c *session) dropQueue(s *actors.Step) {
-	p := peeked{session: &session{}}
-	p.Snapshot, _ = c.svc.System.Inspect(s.Self(), p.session) // a closed store commits nothing either
-	for _, prompt := range p.queued() {
+	for _, prompt := range c.svc.glance(c.id).queued() {
 		announceEnd(s, prompt.ReplyTo, TurnEnded{ID: prompt.ID, Report: Report{Outcome: Stopped}})
 		c.svc.envs.Delete(envKey{c.id, prompt.ID})
 	}

@@ -51,6 +51,13 @@ func (v *Service) peek(id string) (p peeked, err error) {
 	return p, nil
 }
 
+// glance is peek for a session's turn and queue alone. One that cannot be read shows neither.
+func (v *Service) glance(id string) *peeked {
+	p := &peeked{session: &session{svc: v, id: id}}
+	p.Snapshot, _ = v.System.Inspect(PathOf(id), p.session)
+	return p
+}
+
 func (p *peeked) anticipate(msg actors.Message) {
 	switch m := msg.(type) {
 	case Change:

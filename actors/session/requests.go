@@ -20,6 +20,9 @@ import (
 // MaxTextBytes bounds one message. Anything longer belongs in an attachment.
 const MaxTextBytes = 4 << 20
 
+// maxSteering is how many messages may wait before one that steers is queued like any other.
+const maxSteering = 100
+
 const deleteWait = 10 * time.Second
 
 var validID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9._-]{1,64}$`) })
@@ -68,10 +71,17 @@ func (v *Service) Send(id string, p Prompt, how Delivery) error {
 
 func (v *Service) deliver(id string, p Prompt, steering bool) error {
 	_, _, isCommand := v.Commands.Match(p.Text)
-	if steering && !isCommand && p.Style == "" && len(p.Attachments) == 0 && p.Replaces == "" {
+	if steering && !isCommand && p.Style == "" && len(p.Attachments) == 0 && p.Replaces == "" && v.canSteer(id) {
 		return v.System.Interject(PathOf(id), p.ID, steer(p))
 	}
 	return v.System.Queue(PathOf(id), p.ID, p)
+}
+
+// canSteer sends the rest through the work lane, which keeps order and has a limit.
+func (v *Service) canSteer(id string) bool {
+	p := v.glance(id)
+	waiting := len(p.queued())
+	return (p.Turn != nil || waiting > 0) && waiting < maxSteering
 }
 
 func (v *Service) checkPrompt(id string, p *Prompt) error {

@@ -84,7 +84,9 @@ func (c *session) begin(s *actors.Step, p Prompt) {
 		return
 	}
 	if p.News != "" && c.File == "" {
-		s.Finish()
+		if len(c.svc.glance(c.id).queued()) == 1 {
+			s.Finish() // it would take any message behind this one with it
+		}
 		return
 	}
 	if p.Replaces != "" {
