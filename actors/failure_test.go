@@ -189,6 +189,17 @@ func TestCrashWakesAnActorAndRestartsItOnce(t *testing.T) {
 	})
 }
 
+func TestAGoodStepResetsTheBackoff(t *testing.T) {
+	inWorld(t, acts{"bad": boom}, func(t *testing.T, w *world) {
+		w.tell("bad", "good")
+		time.Sleep(time.Minute)
+		w.tell("bad")
+		if wait := w.info("puppet/a").RetryAt.Sub(w.Now()); wait <= 0 || wait > firstRestartDelay {
+			t.Errorf("the restart is due in %v", wait)
+		}
+	})
+}
+
 func TestBackoffIsCappedAndJittered(t *testing.T) {
 	seen := map[time.Duration]bool{}
 	for range 100 {

@@ -141,6 +141,9 @@ func TestFinishingRemovesAllThatAnActorOwns(t *testing.T) {
 		if n := len(w.tasks.running); n != 0 {
 			t.Errorf("%d tasks still run", n)
 		}
+		if _, awake := w.awake.Load(Path("puppet/a")); awake {
+			t.Error("the finished actor is still in memory")
+		}
 		if err := w.Send("puppet/a", order{"late"}); !errors.Is(err, fault.NotFound) {
 			t.Errorf("sending to a finished actor gave %v", err)
 		}
@@ -173,5 +176,11 @@ func TestAStepOfADismissedActorCommitsNothing(t *testing.T) {
 		if info := w.info("puppet/child"); info.Path != "" {
 			t.Errorf("the child came back: %+v", info)
 		}
+
+		// Nor does it commit into a new actor at the same path.
+		w.tell("parent", "dismiss")
+		w.must(w.Queue("puppet/child", "", order{"reborn"}))
+		close(<-midStep)
+		w.wantHeard("puppet/child", "reborn")
 	})
 }

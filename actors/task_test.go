@@ -5,6 +5,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"kalo/persistence"
 )
 
 func starts(effect any) func(*puppet, *Step) { return func(_ *puppet, s *Step) { s.Start(effect) } }
@@ -34,6 +36,16 @@ func TestWhatACrashDoesToAnEffect(t *testing.T) {
 			w.crash()
 			w.crash()
 			w.wantHeard("puppet/a", "go", "EffectFailed{puppet.once interrupted by a restart of Kalo true}")
+			if runs := w.runs(); len(runs) != 1 {
+				t.Errorf("it ran %d times", len(runs))
+			}
+		})
+	})
+	t.Run("one that has finished does not start again", func(t *testing.T) {
+		inWorld(t, acts{"go": starts(repeatable{"read"})}, func(t *testing.T, w *world) {
+			close(w.release)
+			w.tell("go")
+			w.crash()
 			if runs := w.runs(); len(runs) != 1 {
 				t.Errorf("it ran %d times", len(runs))
 			}
@@ -113,6 +125,18 @@ func TestTheResultOfAnOldAttemptIsDropped(t *testing.T) {
 	t.Run("when it was replaced", func(t *testing.T) {
 		inWorld(t, acts{"old": starts(repeatable{"old"}), "new": starts(repeatable{"new"})}, func(_ *testing.T, w *world) {
 			w.tell("old", "new")
+			close(w.release)
+			w.wantHeard("puppet/a", "old", "new", "result{new}")
+		})
+	})
+	t.Run("when it was replaced with its result on the way to the store", func(t *testing.T) {
+		inWorld(t, acts{"old": starts(repeatable{"old"}), "new": starts(repeatable{"new"})}, func(_ *testing.T, w *world) {
+			w.tell("old")
+			var old persistence.Task
+			w.must(w.store.View(func(v persistence.View) { old = v.Tasks()[0] }))
+			w.tell("new")
+			w.must(w.commit(func(tx txn) error { tx.settle(old, w.encode(result{"old"})); return nil }))
+			w.crash()
 			close(w.release)
 			w.wantHeard("puppet/a", "old", "new", "result{new}")
 		})

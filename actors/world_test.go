@@ -117,9 +117,10 @@ func (w *world) effect(ctx context.Context, text string) (Message, error) {
 	}
 	select {
 	case <-w.release:
+		return result{text}, nil
 	case <-ctx.Done():
+		return nil, ctx.Err()
 	}
-	return result{text}, nil
 }
 
 func (w *world) runs() []string {

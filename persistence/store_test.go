@@ -167,6 +167,44 @@ func TestTrimKeepsTheNewestEventsThatFit(t *testing.T) {
 	})
 }
 
+func TestARemovedActorLeavesNoKeyBehind(t *testing.T) {
+	s := open(t, Options{Dir: "state", Memory: NewMemory()})
+	defer s.Close()
+	_ = s.Commit(func(tx *Tx) error {
+		child := tx.Create("child", "owner")
+		child.Awaits = map[string]uint64{"timer": 1}
+		tx.SetTask(Task{Payload: Payload{Name: "timer"}, Actor: "child"})
+		tx.SetState("child", []byte("{}"))
+		tx.Push(child, Mail{Lane: Control})
+		tx.Push(child, Mail{Lane: Work})
+		return nil
+	})
+	_ = s.Commit(func(tx *Tx) error { tx.Remove(tx.Actor("child")); return nil })
+	_ = s.View(func(v View) {
+		for key := range scan[any](v.reader, []byte("a"), []byte("z")) {
+			t.Errorf("%q is left", key)
+		}
+	})
+}
+
+func TestPendingLinesKeepTheirOrderAcrossARestart(t *testing.T) {
+	memory := NewMemory()
+	var texts string
+	for _, text := range []string{"a", "b"} {
+		s := open(t, Options{Dir: "state", Memory: memory})
+		_ = s.Commit(func(tx *Tx) error { tx.AddLine("log", []byte(text)); return nil })
+		_ = s.View(func(v View) {
+			for _, line := range v.Lines(0) {
+				texts += string(line.Body)
+			}
+		})
+		_ = s.Close()
+	}
+	if texts != "a"+"ab" {
+		t.Errorf("the two runs saw %q", texts)
+	}
+}
+
 func TestAClosedStoreRefuses(t *testing.T) {
 	s := open(t, Options{Dir: "state", Memory: NewMemory()})
 	_ = s.Close()
