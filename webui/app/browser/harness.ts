@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { type BrowserContextOptions, chromium } from "playwright-core";
-import { expect, onTestFinished } from "vitest";
+import { type Browser, type BrowserContextOptions, chromium } from "playwright-core";
+import { afterAll, expect, onTestFinished } from "vitest";
 import { Kalo } from "./kalo";
 import { startModel } from "./model";
 
@@ -13,6 +13,10 @@ function findChromium(): string {
   return found;
 }
 
+// A file's tests share a browser, which is slow to start. Each page has storage of its own.
+let browser: Browser | undefined;
+afterAll(() => browser?.close());
+
 /**
  * Gives a test its own model, server and signed-in page. The test fails if the
  * page throws, breaks the content security policy, or asks anything of another host.
@@ -22,9 +26,9 @@ export async function openApp({ withModel = true, ...options }: { withModel?: bo
   onTestFinished(model.close);
   const kalo = await Kalo.start(withModel ? model.url : undefined);
   onTestFinished(() => kalo.remove());
-  const browser = await chromium.launch({ executablePath: findChromium(), args: ["--disable-gpu", "--disable-quic"] });
-  onTestFinished(() => browser.close());
+  browser ??= await chromium.launch({ executablePath: findChromium(), args: ["--disable-gpu", "--disable-quic"] });
   const page = await browser.newPage({ locale: "en-GB", ...options });
+  onTestFinished(() => page.close());
 
   const faults: string[] = [];
   page.on("pageerror", (error) => faults.push(error.message));

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { modelKey } from "./model";
 
@@ -69,6 +69,12 @@ export class Kalo {
   /** Reads a file in the default workspace; undefined when there is none. */
   file(name: string): Promise<string | undefined> {
     return readFile(join(this.home, "workspace", name), "utf8").catch(() => undefined);
+  }
+
+  /** Writes a file in the home, as a person with an editor would. */
+  async write(name: string, text: string): Promise<void> {
+    await mkdir(dirname(join(this.home, name)), { recursive: true });
+    await writeFile(join(this.home, name), text);
   }
 
   async remove(): Promise<void> {

@@ -4,6 +4,8 @@ import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 
 export interface ModelRequest {
+  model: string;
+  tools?: { function: { name: string } }[];
   messages: { role: string; content: unknown }[];
 }
 
@@ -13,7 +15,18 @@ export class Exchange {
     readonly request: ModelRequest,
     private readonly response: ServerResponse,
   ) {
-    response.writeHead(200, { "Content-Type": "text/event-stream" });
+    response.setHeader("Content-Type", "text/event-stream");
+  }
+
+  /** The names of the tools on offer. */
+  get tools(): string[] {
+    return this.request.tools?.map((tool) => tool.function.name) ?? [];
+  }
+
+  /** Answers as a provider does that is over its rate limit. */
+  refuse(message: string, seconds: number): void {
+    this.response.writeHead(429, { "Content-Type": "application/json", "Retry-After": seconds });
+    this.response.end(JSON.stringify({ error: { message } }));
   }
 
   say(content: string): this {

@@ -59,12 +59,12 @@ test("a message whose acknowledgement is lost is sent again after a reload, and 
 });
 
 test("the actor tree shows a call under its session, and a crash as a restart", async () => {
-  const { send, model, page, button } = await openApp();
+  const { send, model, page, button, openSettings } = await openApp();
   await send("Make a file");
   (await model.asked()).use("write_file", { path: "a.txt", content: "a" });
   await button("Allow").waitFor();
   const session = page.getByTestId(`actor session/${page.url().split("/").at(-1)}`);
-  await page.getByRole("link", { name: "Actors" }).click();
+  await openSettings("Actors");
   await page
     .getByRole("region", { name: "session" })
     .getByTestId(/^actor call\//)

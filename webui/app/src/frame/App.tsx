@@ -2,6 +2,7 @@ import "./frame.css";
 import { PanelLeft } from "lucide-react";
 import { type ComponentType, type MouseEvent, Suspense, useEffect, useState } from "react";
 import { onSync } from "@/lib/events";
+import { useReloadOnFocus } from "@/lib/query";
 import { useRoute } from "@/lib/route";
 import { server, useServer } from "@/lib/server";
 import { Boundary } from "@/ui/Boundary";
@@ -22,11 +23,7 @@ export function App() {
   const [drawer, setDrawer] = useState(false);
 
   useEffect(() => onSync(server.reload), []);
-  // Coming back from an editor is when a settings file has most likely changed.
-  useEffect(() => {
-    addEventListener("focus", server.reload);
-    return () => removeEventListener("focus", server.reload);
-  }, []);
+  useReloadOnFocus(server.reload);
 
   const closeAfterLink = (event: MouseEvent) => {
     if ((event.target as Element).closest("a")) setDrawer(false);

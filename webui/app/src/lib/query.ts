@@ -22,6 +22,14 @@ export class Query<M extends keyof Methods> extends Store<{ data?: Result<M>; er
   }
 }
 
+/** Calls `reload` when the window regains the focus: coming back from an editor is when a file has most likely changed. */
+export function useReloadOnFocus(reload: () => void): void {
+  useEffect(() => {
+    addEventListener("focus", reload);
+    return () => removeEventListener("focus", reload);
+  }, [reload]);
+}
+
 /** Calls a method when the component appears, after each reconnect and, if asked, every so many milliseconds. */
 export function useQuery<M extends keyof Methods>(method: M, params: Params<M>, every?: number) {
   const key = JSON.stringify(params);

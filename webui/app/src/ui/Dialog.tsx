@@ -9,20 +9,30 @@ interface Props {
   /** The label of the button that calls `onSubmit`. */
   verb: string;
   danger?: boolean;
+  /** For editing long text: roomy, and Escape does not throw away what was typed. */
+  editor?: boolean;
   onSubmit: () => Promise<unknown>;
   onClose: () => void;
   children: ReactNode;
 }
 
 /** A modal form. It closes once `onSubmit` succeeds, and otherwise shows why not. */
-export function Dialog({ title, verb, danger, onSubmit, onClose, children }: Props) {
+export function Dialog({ title, verb, danger, editor, onSubmit, onClose, children }: Props) {
   const t = useCommon();
   const ref = useRef<HTMLDialogElement>(null);
+  const typed = useRef(false);
   const { busy, error, run } = useAction();
   const close = () => ref.current?.close();
   useEffect(() => ref.current?.showModal(), []);
   return (
-    <dialog ref={ref} aria-label={title} onClose={onClose}>
+    <dialog
+      ref={ref}
+      aria-label={title}
+      className={editor ? "editor" : undefined}
+      onInput={() => (typed.current = true)}
+      onKeyDown={(event) => editor && typed.current && event.key === "Escape" && event.preventDefault()}
+      onClose={onClose}
+    >
       <form
         className="stack"
         onKeyDown={holdWhileComposing}

@@ -1,3 +1,4 @@
+import { reveal } from "@/lib/reveal";
 import { Diff } from "@/ui/Diff";
 import type { DiffLine } from "@/ui/diffLines";
 
@@ -14,13 +15,6 @@ function fields(args: unknown): Record<string, unknown> {
 
 export function subjectOf(args: unknown): string {
   return subjects.map((name) => fields(args)[name]).find((value) => typeof value === "string") ?? "";
-}
-
-/** Spells out the controls that would make text read differently from how it runs. */
-export function reveal(text: string): string {
-  return text.replace(/[\u202a-\u202e\u2066-\u2069]|\r(?!\n)|(?![\t\n\r])\p{Cc}/gu, (control) => {
-    return `\\u{${control.charCodeAt(0).toString(16)}}`;
-  });
 }
 
 function side(kind: DiffLine["kind"], sign: string, text: string): DiffLine[] {

@@ -47,6 +47,7 @@ function NewChat({ id }: { id?: string }) {
         <h2>{t.greeting}</h2>
         <Composer draftKey={id ?? ""} onSend={start}>
           <Pickers
+            style={choices.style}
             mode={mode}
             model={choices.model ?? info?.model}
             onChange={(c) => setChoices({ ...choices, ...c })}
@@ -79,7 +80,7 @@ function Chat({ id }: { id: string }) {
   const configure = (choices: Choices) => call("session.configure", { session: id, ...choices }).then(reload, complain);
   const stop = () => call("session.stop", { session: id }).catch(complain);
   // Until the session exists, each message must say what the first one chose.
-  const { workspace, mode, model } = (!view && unsent[0]?.params) || {};
+  const { workspace, style, mode, model } = (!view && unsent[0]?.params) || {};
   return (
     <>
       <PageHeader title={view?.title || t.newChat}>
@@ -100,10 +101,10 @@ function Chat({ id }: { id: string }) {
         <Composer
           key={takenBack}
           draftKey={id}
-          onSend={(message) => send({ ...message, session: id, workspace, mode, model })}
+          onSend={(message) => send({ ...message, session: id, workspace, style, mode, model })}
           onStop={running ? stop : undefined}
         >
-          {view && <Pickers mode={view.mode} model={view.model} onChange={configure} />}
+          {view && <Pickers style={view.style} mode={view.mode} model={view.model} onChange={configure} />}
         </Composer>
         <SafetyNote mode={view?.mode} />
       </div>

@@ -48,7 +48,7 @@ function Changes({ changes, onUndo }: { changes: NonNullable<Report["changes"]>;
     <section className="card changes">
       <div className="card-row">
         <b className="grow">{t.changed(changes.length)}</b>
-        {onUndo && (
+        {onUndo && changes.some((change) => !change.unsaved) && (
           <button className="button small" onClick={onUndo}>
             <Undo2 />
             {t.undo}
@@ -56,12 +56,13 @@ function Changes({ changes, onUndo }: { changes: NonNullable<Report["changes"]>;
         )}
       </div>
       <Paged items={changes} size={8}>
-        {({ path, kind, added, removed }) => (
+        {({ path, kind, added, removed, unsaved }) => (
           <div key={path} className="card-row">
             <span className="mono clip" title={path}>
               {path}
             </span>
             <span className="muted small">{word(t.changeKinds, kind)}</span>
+            {unsaved && <span className="badge warning">{t.unsaved}</span>}
             <span className="grow" />
             <LineCounts added={added} removed={removed} />
           </div>

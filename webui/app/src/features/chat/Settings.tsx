@@ -7,16 +7,29 @@ import { useSessions } from "./sessions";
 import { useStrings } from "./strings";
 
 export interface Choices {
+  style?: string;
   mode?: string;
   model?: string;
 }
 
-export function Pickers({ mode, model, onChange }: Choices & { onChange: (choices: Choices) => void }) {
+export function Pickers({
+  style = "agent",
+  mode,
+  model,
+  onChange,
+}: Choices & { onChange: (choices: Choices) => void }) {
   const t = useStrings();
   const models = useServer()?.models ?? [];
   const current = models.find(({ ref }) => ref === model);
   return (
     <>
+      <Picker label={t.style} value={style} shown={word(t.styles, style)} onChange={(style) => onChange({ style })}>
+        {Object.entries(t.styleHelp).map(([value, label]) => (
+          <option key={value} value={value}>
+            {label}
+          </option>
+        ))}
+      </Picker>
       {mode && (
         <Picker
           label={t.mode}

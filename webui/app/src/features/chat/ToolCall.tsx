@@ -54,7 +54,11 @@ export const ToolCall = memo(function ToolCall({ tool, args, result, live }: Pro
       <span className="tool-name clip">{word(t.tools, tool)}</span>
       <span className="mono clip">{subjectOf(args)}</span>
       {diff && <LineCounts added={count("added")} removed={count("removed")} />}
-      {result?.failed && <span className="badge danger">{t.failed}</span>}
+      {result?.details?.denied ? (
+        <span className="badge warning">{t.denied}</span>
+      ) : (
+        result?.failed && <span className="badge danger">{t.failed}</span>
+      )}
       {!result && !live && <span className="badge">{t.noResult}</span>}
     </>
   );

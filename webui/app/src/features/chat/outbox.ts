@@ -16,9 +16,6 @@ export interface Unsent {
 
 export const outbox = new Store<Unsent[]>([]);
 
-/** The latest acknowledgement. Joining a queue is no event, so this is how a page learns of it. */
-export const receipt = new Store<{ session: string } | undefined>(undefined);
-
 const retryDelay = 2000;
 let database: UseStore | undefined;
 let retry: ReturnType<typeof setTimeout> | undefined;
@@ -75,7 +72,6 @@ const flush = coalesce(async () => {
     try {
       const { session } = await call("session.send", message.params);
       discard(message);
-      receipt.set({ session });
       if (location.hash === `#/chat/${message.params.session}`) navigate(`#/chat/${session}`);
     } catch (error) {
       if (error instanceof Refusal) {

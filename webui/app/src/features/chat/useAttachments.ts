@@ -1,19 +1,11 @@
 import { useEffect, useEffectEvent, useState } from "react";
+import { readBase64 } from "@/lib/files";
 import { complain } from "@/ui/Toast";
 import { useStrings } from "./strings";
 import type { Attachment } from "./types";
 
 const maxFiles = 50;
 const maxMegabytes = 32;
-
-function read(file: File): Promise<Attachment> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onerror = () => reject(new Error(`${file.name}: ${reader.error?.message}`));
-    reader.onload = () => resolve({ name: file.name, data: (reader.result as string).split(",")[1] ?? "" });
-    reader.readAsDataURL(file);
-  });
-}
 
 /** The files that will go with the next message. A file dropped anywhere on the page joins them. */
 export function useAttachments() {
@@ -28,7 +20,7 @@ export function useAttachments() {
       return complain(new Error(t.tooLarge(maxFiles, maxMegabytes)));
     }
     setReading((n) => n + 1);
-    Promise.all(files.map(read))
+    Promise.all(files.map(async (file) => ({ name: file.name, data: await readBase64(file) })))
       .then((added) => setAttachments((earlier) => [...earlier, ...added]), complain)
       .finally(() => setReading((n) => n - 1));
   };

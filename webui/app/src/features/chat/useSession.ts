@@ -3,7 +3,6 @@ import { coalesce } from "@/lib/coalesce";
 import { onEvent, onSync, type ServerEvent } from "@/lib/events";
 import { call, Refusal } from "@/lib/rpc";
 import { Store, useStore } from "@/lib/store";
-import { receipt } from "./outbox";
 import type { View } from "./types";
 import { lineCount, withDelta, withLine, withSettings } from "./view";
 
@@ -31,12 +30,6 @@ export class Follower extends Store<State> {
   reload = (): void => {
     this.wantsAll = true;
     this.update();
-  };
-
-  acknowledge = (): void => {
-    if (receipt.get()?.session !== this.id) return;
-    if (this.get().view) this.update();
-    else this.reload();
   };
 
   showEarlier = (): void => {
@@ -100,6 +93,5 @@ export function useSession(id: string, limit = pageSize) {
   const follower = useMemo(() => new Follower(id, limit), [id, limit]);
   useEffect(() => onEvent(follower.receive), [follower]);
   useEffect(() => onSync(follower.reload), [follower]);
-  useEffect(() => receipt.subscribe(follower.acknowledge), [follower]);
   return { ...useStore(follower), reload: follower.reload, showEarlier: follower.showEarlier };
 }

@@ -1,6 +1,7 @@
 import "./providers.css";
-import { type InputHTMLAttributes, type ReactNode, useId, useState } from "react";
+import { useState } from "react";
 import { call } from "@/lib/rpc";
+import { Field } from "@/ui/Field";
 import { Fold } from "@/ui/Fold";
 import { Failure, Notice } from "@/ui/Notice";
 import { Spinner } from "@/ui/Spinner";
@@ -123,21 +124,5 @@ function Details({ form, onChange, presets, stored }: Props) {
       <Failure error={error} />
       {tested?.form === form && <Notice tone="good">{t.works + tested.reply}</Notice>}
     </>
-  );
-}
-
-type FieldProps = InputHTMLAttributes<HTMLInputElement> & { label: string; help?: string; children?: ReactNode };
-
-function Field({ label, help, children, ...input }: FieldProps) {
-  const id = useId();
-  return (
-    <div className="field">
-      <label htmlFor={id}>{label}</label>
-      <div className="row">
-        <input id={id} className="input" autoComplete="off" autoCapitalize="off" spellCheck={false} {...input} />
-        {children}
-      </div>
-      {help && <span className="muted small">{help}</span>}
-    </div>
   );
 }

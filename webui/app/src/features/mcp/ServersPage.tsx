@@ -1,0 +1,138 @@
+import { Pencil, Plus, RotateCw, Trash2 } from "lucide-react";
+import { useEffect, useState } from "react";
+import type { MCPInfo, ToolInfo } from "@/api.gen";
+import { onEvent } from "@/lib/events";
+import { word } from "@/lib/i18n";
+import { useQuery } from "@/lib/query";
+import { call } from "@/lib/rpc";
+import { useServer } from "@/lib/server";
+import { Countdown } from "@/ui/Countdown";
+import { Dialog } from "@/ui/Dialog";
+import { Fold } from "@/ui/Fold";
+import { IconButton } from "@/ui/IconButton";
+import { Failure, Notice } from "@/ui/Notice";
+import { Page } from "@/ui/Page";
+import { Paged } from "@/ui/Paged";
+import { useCommon } from "@/ui/strings";
+import { Switch } from "@/ui/Switch";
+import { complain } from "@/ui/Toast";
+import { AddServers, EditServer } from "./dialogs";
+import { useStrings } from "./strings";
+
+/** Changes of status come as events. This catches edits to the file that change no status. */
+const refreshEvery = 5000;
+const tones = { connected: "good", retrying: "warning", invalid: "danger" };
+
+export default function ServersPage() {
+  const t = useStrings();
+  const { data, error, reload } = useQuery("mcp.list", {}, refreshEvery);
+  const { data: offered, reload: reloadTools } = useQuery("tools.list", {});
+  const inBanner = useServer()?.problems.includes(data?.problem ?? "");
+  const [adding, setAdding] = useState(false);
+  useEffect(
+    () =>
+      onEvent(({ type }) => {
+        if (type !== "mcp.status") return;
+        reload();
+        reloadTools();
+      }),
+    [reload, reloadTools],
+  );
+
+  const addButton = (
+    <button className="button" onClick={() => setAdding(true)}>
+      <Plus />
+      {t.add}
+    </button>
+  );
+  return (
+    <Page title={t.title} actions={addButton}>
+      <Failure error={error ?? (!inBanner && data?.problem)} />
+      {data?.on_demand && <Notice>{t.onDemand}</Notice>}
+      {data?.servers.length === 0 && !data.problem && <p className="card card-row muted">{t.none}</p>}
+      {data?.servers.map((info) => (
+        <ServerCard
+          key={info.server.name}
+          {...info}
+          tools={offered?.tools.filter(({ source }) => source === `mcp/${info.server.name}`) ?? []}
+          onChange={reload}
+        />
+      ))}
+      {adding && <AddServers onSaved={reload} onClose={() => setAdding(false)} />}
+    </Page>
+  );
+}
+
+function ServerCard({ server, health, tools, onChange }: MCPInfo & { tools: ToolInfo[]; onChange: () => void }) {
+  const t = useStrings();
+  const common = useCommon();
+  const [dialog, setDialog] = useState<"edit" | "remove">();
+  const close = () => setDialog(undefined);
+  const { name } = server;
+  return (
+    <section className="card card-body" aria-label={name}>
+      <div className="row">
+        <h2 className="clip">{name}</h2>
+        <span className={`badge ${word(tones, health.status, "muted")}`}>{word(t.statuses, health.status)}</span>
+        <span className="grow" />
+        {server.enabled && (
+          <IconButton
+            icon={RotateCw}
+            label={t.restart}
+            onClick={() => call("mcp.restart", { name }).then(onChange, complain)}
+          />
+        )}
+        <IconButton icon={Pencil} label={common.edit} onClick={() => setDialog("edit")} />
+        <IconButton icon={Trash2} label={t.remove} onClick={() => setDialog("remove")} />
+        <Switch
+          label={t.enable(name)}
+          on={server.enabled}
+          onChange={(enabled) => call("mcp.enable", { name, enabled }).then(onChange, complain)}
+        />
+      </div>
+      <p className="mono muted two-lines">{server.url || [server.command, ...(server.args ?? [])].join(" ")}</p>
+      {health.reason && (
+        <Notice tone={health.status === "invalid" ? "danger" : "warning"}>
+          {health.reason}
+          {health.retry_at && (
+            <p>
+              {t.nextRetry} · <Countdown key={health.retry_at} to={health.retry_at} />
+            </p>
+          )}
+        </Notice>
+      )}
+      {health.stderr && (
+        <Fold summary={t.output}>
+          <pre className="code" tabIndex={0}>
+            {health.stderr}
+          </pre>
+        </Fold>
+      )}
+      {tools.length > 0 && (
+        <Fold summary={t.tools(tools.length)}>
+          <Paged items={tools} size={50}>
+            {(tool) => (
+              <div key={tool.name}>
+                <span className="mono verbatim">{tool.name}</span>{" "}
+                {!tool.enabled && <span className="badge muted">{t.off}</span>}
+                <p className="muted small two-lines">{tool.description}</p>
+              </div>
+            )}
+          </Paged>
+        </Fold>
+      )}
+      {dialog === "edit" && <EditServer server={server} onSaved={onChange} onClose={close} />}
+      {dialog === "remove" && (
+        <Dialog
+          title={t.removeServer(name)}
+          verb={t.remove}
+          danger
+          onSubmit={() => call("mcp.remove", { name }).then(onChange)}
+          onClose={close}
+        >
+          <p>{t.removeWarning}</p>
+        </Dialog>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,96 @@
+import { Pencil, Plus, Trash2 } from "lucide-react";
+import { useState } from "react";
+import type { Prompt, SavePrompt } from "@/api.gen";
+import { useQuery, useReloadOnFocus } from "@/lib/query";
+import { call } from "@/lib/rpc";
+import { CopyButton } from "@/ui/CopyButton";
+import { Dialog } from "@/ui/Dialog";
+import { Field, TextBox } from "@/ui/Field";
+import { IconButton } from "@/ui/IconButton";
+import { Failure } from "@/ui/Notice";
+import { Page } from "@/ui/Page";
+import { useCommon } from "@/ui/strings";
+import { useStrings } from "./strings";
+
+export default function PromptsPage() {
+  const t = useStrings();
+  const common = useCommon();
+  const { data, error, reload } = useQuery("prompts.list", {});
+  const [editing, setEditing] = useState<SavePrompt>();
+  const [deleting, setDeleting] = useState<Prompt>();
+  useReloadOnFocus(reload);
+
+  const addButton = (
+    <button className="button" onClick={() => setEditing({ title: "", content: "" })}>
+      <Plus />
+      {t.add}
+    </button>
+  );
+  return (
+    <Page title={t.title} actions={addButton}>
+      <Failure error={error} />
+      <p className="muted">{t.help}</p>
+      {data?.prompts.length === 0 && <p className="card card-row muted">{t.none}</p>}
+      {data?.prompts.map((prompt) => {
+        const { id, title, content } = prompt;
+        const command = `/prompt use ${id}`;
+        return (
+          <section key={id} className="card card-body" aria-label={title}>
+            <div className="row">
+              <h2 className="grow clip">{title}</h2>
+              {!prompt.error && (
+                <IconButton icon={Pencil} label={common.edit} onClick={() => setEditing({ id, title, content })} />
+              )}
+              <IconButton icon={Trash2} label={common.delete} onClick={() => setDeleting(prompt)} />
+            </div>
+            {prompt.error ? (
+              <Failure error={prompt.error} />
+            ) : (
+              <>
+                <p className="two-lines">{content}</p>
+                <div className="row">
+                  <span className="mono muted clip">{command}</span>
+                  <CopyButton text={() => command} />
+                </div>
+              </>
+            )}
+          </section>
+        );
+      })}
+      {editing && (
+        <Dialog
+          title={editing.id ? common.edit : t.add}
+          verb={common.save}
+          editor
+          onSubmit={() => call("prompts.save", editing).then(reload)}
+          onClose={() => setEditing(undefined)}
+        >
+          <Field
+            label={t.name}
+            required
+            value={editing.title}
+            onChange={(event) => setEditing({ ...editing, title: event.target.value })}
+          />
+          <TextBox
+            label={t.content}
+            rows={14}
+            required
+            value={editing.content}
+            onChange={(event) => setEditing({ ...editing, content: event.target.value })}
+          />
+        </Dialog>
+      )}
+      {deleting && (
+        <Dialog
+          title={t.deletePrompt(deleting.title)}
+          verb={common.delete}
+          danger
+          onSubmit={() => call("prompts.delete", { id: deleting.id }).then(reload)}
+          onClose={() => setDeleting(undefined)}
+        >
+          <p>{t.deleteWarning}</p>
+        </Dialog>
+      )}
+    </Page>
+  );
+}

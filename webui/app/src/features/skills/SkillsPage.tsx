@@ -1,0 +1,90 @@
+import "./skills.css";
+import { Import, Plus } from "lucide-react";
+import { useEffect, useState } from "react";
+import { onEvent } from "@/lib/events";
+import { useQuery, useReloadOnFocus } from "@/lib/query";
+import { navigate } from "@/lib/route";
+import { call } from "@/lib/rpc";
+import { Failure } from "@/ui/Notice";
+import { Page } from "@/ui/Page";
+import { Paged } from "@/ui/Paged";
+import { complain } from "@/ui/Toast";
+import { EditSkill, ImportSkill } from "./dialogs";
+import { Labels, linkTo } from "./skill";
+import { SkillPage } from "./SkillPage";
+import { useStrings } from "./strings";
+
+export default function SkillsPage({ path }: { path: string }) {
+  return path ? <SkillPage name={decodeURIComponent(path)} /> : <SkillList />;
+}
+
+function SkillList() {
+  const t = useStrings();
+  const { data, error, reload } = useQuery("skills.list", {});
+  const [dialog, setDialog] = useState<"add" | "import">();
+  const close = () => setDialog(undefined);
+  useReloadOnFocus(reload);
+  useEffect(() => onEvent(({ type }) => type === "turn.ended" && reload()), [reload]);
+
+  const actions = (
+    <>
+      <button className="button" onClick={() => setDialog("import")}>
+        <Import />
+        {t.import}
+      </button>
+      <button className="button" onClick={() => setDialog("add")}>
+        <Plus />
+        {t.add}
+      </button>
+    </>
+  );
+  return (
+    <Page title={t.title} actions={actions}>
+      <Failure error={error} />
+      {data?.problems.map((problem) => (
+        <Failure key={problem} error={problem} />
+      ))}
+      <p className="muted">{t.help}</p>
+      {data && (
+        <section className="card skill-list">
+          {data.skills.length === 0 && <p className="card-row muted">{t.none}</p>}
+          <Paged items={data.skills} size={200}>
+            {(skill) => (
+              <a key={skill.path} className="card-row" href={linkTo(skill)}>
+                <div className="grow">
+                  <div className="row">
+                    <h2 className="grow clip">{skill.name}</h2>
+                    <Labels skill={skill} />
+                  </div>
+                  <p className="muted small two-lines">{skill.error || skill.description}</p>
+                </div>
+              </a>
+            )}
+          </Paged>
+        </section>
+      )}
+      {data && data.removed.length > 0 && (
+        <section className="card" aria-label={t.removed}>
+          <h2 className="card-row">{t.removed}</h2>
+          {data.removed.map((name) => (
+            <div key={name} className="card-row">
+              <span className="grow clip">{name}</span>
+              <button className="button small" onClick={() => call("skills.restore", { name }).then(reload, complain)}>
+                {t.restore}
+              </button>
+            </div>
+          ))}
+        </section>
+      )}
+      {dialog === "add" && (
+        <EditSkill
+          title={t.addTitle}
+          start={{ content: t.template }}
+          onSaved={(skill) => navigate(linkTo(skill))}
+          onClose={close}
+        />
+      )}
+      {dialog === "import" && <ImportSkill onSaved={(skill) => navigate(linkTo(skill))} onClose={close} />}
+    </Page>
+  );
+}
