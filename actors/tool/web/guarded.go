@@ -1,0 +1,21 @@
+package web
+
+import (
+	"net"
+	"net/http"
+
+	"kalo/config"
+)
+
+// Guarded is a transport with web_fetch's rules, for any other address that the model chooses.
+type Guarded func() config.Settings
+
+// RoundTrip implements http.RoundTripper.
+func (settings Guarded) RoundTrip(request *http.Request) (*http.Response, error) {
+	policy, err := fetchPolicy(settings())
+	if err != nil {
+		return nil, err
+	}
+	way := network{net.DefaultResolver.LookupNetIP, (&net.Dialer{Timeout: dialTimeout}).DialContext, http.ProxyFromEnvironment}
+	return transport{way, policy}.RoundTrip(request)
+}
