@@ -3,7 +3,6 @@ package trash
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -32,12 +31,12 @@ type scanner struct {
 	ctx      context.Context
 	mode     scanMode
 	skip     func(string) bool
+	rules    *walk.Rules
 	maxBytes int64
 
 	edits     []edit
 	unread    []int // the edits whose content is still to be saved
 	seen      map[string]bool
-	shown     map[string]map[string]bool // by folder, the names that are not ignored
 	entries   int
 	bytes     int64
 	newlyTied bool // a file gained a hard link, so its other names may have changed unseen
@@ -49,7 +48,7 @@ func (t *Trash) scan(ctx context.Context, x *index, mode scanMode) ([]edit, erro
 	start := func() *scanner {
 		return &scanner{
 			index: x, ctx: ctx, mode: mode, skip: t.skipper(x.root), maxBytes: t.maxBytes(),
-			seen: map[string]bool{}, shown: map[string]map[string]bool{}, entries: x.entries, bytes: x.bytes,
+			seen: map[string]bool{}, rules: walk.RulesFor(x.root), entries: x.entries, bytes: x.bytes,
 		}
 	}
 	s := start()
@@ -213,24 +212,9 @@ func (s *scanner) follows(path string, old state) bool {
 		".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".gradle", ".cache":
 		return false
 	}
-	return old.Kind == folder && s.mode != scanAfresh || !s.ignored(path)
+	return old.Kind == folder && s.mode != scanAfresh || !s.rules.Ignored(path, true)
 }
 
 func (s *scanner) saves(path string, size int64) bool {
-	return size <= MaxIgnoredBytes || size <= MaxFileBytes && s.mode != scanKnown && !s.ignored(path)
-}
-
-// ignored asks about one folder at a time, as most scans need only a few.
-func (s *scanner) ignored(path string) bool {
-	dir := filepath.Dir(path)
-	if s.shown[dir] == nil {
-		shown := map[string]bool{}
-		note := func(name string) bool { shown[name] = true; return false }
-		_ = walk.Files(s.ctx, dir, walk.Options{Top: s.root, Enter: note}, func(name string, _ fs.DirEntry) error {
-			note(name)
-			return nil
-		})
-		s.shown[dir] = shown
-	}
-	return !s.shown[dir][filepath.Base(path)]
+	return size <= MaxIgnoredBytes || size <= MaxFileBytes && s.mode != scanKnown && !s.rules.Ignored(path, false)
 }

@@ -16,6 +16,8 @@ type ruleFile struct {
 	parent *ruleFile
 	folder string // what the patterns are relative to, ending in a slash
 	rules  []rule
+	index  *index // of the repository, if there is one
+	all    bool   // the folder is ignored, which no rule inside can take back
 }
 
 type rule struct {
@@ -28,6 +30,9 @@ type rule struct {
 
 // with returns f, overlaid by the rules in a file.
 func (f *ruleFile) with(folder, file string) *ruleFile {
+	if f != nil && f.all {
+		return f
+	}
 	var rules []rule
 	for line := range strings.Lines(strings.TrimPrefix(readSmall(file), "\uFEFF")) {
 		if r, ok := parseRule(line); ok {
@@ -38,7 +43,23 @@ func (f *ruleFile) with(folder, file string) *ruleFile {
 		return f
 	}
 	slices.Reverse(rules) // the last match decides
-	return &ruleFile{parent: f, folder: folder, rules: rules}
+	overlay := &ruleFile{parent: f, folder: folder, rules: rules}
+	if f != nil {
+		overlay.index = f.index
+	}
+	return overlay
+}
+
+// inside returns the rules that a subfolder inherits.
+func (f *ruleFile) inside(folder string) *ruleFile {
+	if f.ignore(folder, true) {
+		return &ruleFile{index: f.index, all: true}
+	}
+	return f
+}
+
+func (f *ruleFile) hides(path string, isFolder bool) bool {
+	return f.ignore(path, isFolder) && !f.index.tracks(path)
 }
 
 // readSmall returns a regular file's text, or nothing: like git, it follows no link.
@@ -52,6 +73,9 @@ func readSmall(path string) string {
 }
 
 func (f *ruleFile) ignore(path string, isFolder bool) bool {
+	if f != nil && f.all {
+		return true
+	}
 	name := path[strings.LastIndexByte(path, '/')+1:]
 	for ; f != nil; f = f.parent {
 		for i := range f.rules {

@@ -1,8 +1,8 @@
 // Package walk lists the files of a project as git would see them.
 //
 // It honours .gitignore files, those of parent folders up to the top of the
-// repository, and .git/info/exclude. It reads neither git's index nor its
-// configuration, so a tracked file that matches a rule counts as ignored.
+// repository, and .git/info/exclude. A file that git tracks is never ignored.
+// It does not read git's configuration, and so knows no global excludes.
 package walk
 
 import (
@@ -81,12 +81,12 @@ func (w *walker) walk(ctx context.Context, folder string, rules *ruleFile) error
 	for _, entry := range entries {
 		path := folder + entry.Name()
 		switch {
-		case entry.Name() == ".git" || rules.ignore(path, entry.IsDir()):
+		case entry.Name() == ".git" || rules.hides(path, entry.IsDir()):
 			continue
 		case !entry.IsDir():
 			err = w.visit(path[w.rootLength:], entry)
 		case w.Enter == nil || w.Enter(path[w.rootLength:]):
-			err = w.walk(ctx, path+"/", rules)
+			err = w.walk(ctx, path+"/", rules.inside(path))
 		default:
 			continue
 		}
@@ -146,7 +146,7 @@ func repositoryRules(folder string) *ruleFile {
 	gitDir := folder + ".git"
 	if target, ok := strings.CutPrefix(readSmall(gitDir), "gitdir:"); ok {
 		gitDir = follow(folder, target)
-		gitDir = follow(gitDir, readSmall(filepath.Join(gitDir, "commondir")))
 	}
-	return (*ruleFile)(nil).with(folder, filepath.Join(gitDir, "info", "exclude"))
+	common := follow(gitDir, readSmall(filepath.Join(gitDir, "commondir")))
+	return (&ruleFile{index: newIndex(folder, gitDir)}).with(folder, filepath.Join(common, "info", "exclude"))
 }

@@ -131,3 +131,36 @@ func TestAWalkCanBeEnded(t *testing.T) {
 		t.Errorf("a cancelled walk gave %v", err)
 	}
 }
+
+func TestTrackedFilesAreNeverIgnored(t *testing.T) {
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	git(t, root, "init", "-q")
+	tracked := []string{"a.log", "out/deep/" + strings.Repeat("长", 60), "out/keep.sh", "z.log"}
+	hidden := []string{"a.log.log", "out/deep/made", "out/keep", "out/other/made"}
+	for _, name := range slices.Concat(tracked, hidden) {
+		write(t, root, name, "")
+	}
+	write(t, root, ".git/info/exclude", "*.log\nout/\n")
+	write(t, root, "out/.gitignore", "!keep\n")
+	git(t, root, append([]string{"add", "-f"}, tracked[1:]...)...)
+	git(t, root, "add", "-f", "--intent-to-add", tracked[0]) // an entry with extended flags
+	for _, version := range []string{"3", "4"} {
+		git(t, root, "update-index", "--index-version", version)
+		if got := listed(t, root, Options{}); !slices.Equal(got, tracked) {
+			t.Errorf("version %s: got %q", version, got)
+		}
+		for _, name := range slices.Concat(tracked, hidden) {
+			if got := RulesFor(root).Ignored(filepath.Join(root, name), false); got != slices.Contains(hidden, name) {
+				t.Errorf("version %s: Ignored(%s) = %v", version, name, got)
+			}
+		}
+		data, err := os.ReadFile(filepath.Join(root, ".git", "index"))
+		must(t, err)
+		for n := range data {
+			if got := parseIndex(data[:n]); got != nil && !slices.Equal(got, tracked) {
+				t.Errorf("version %s, cut to %d bytes: got %q", version, n, got)
+			}
+		}
+	}
+}
