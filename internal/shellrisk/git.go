@@ -36,7 +36,7 @@ func gitDiscards(verb, action string, args []string) bool {
 	case "rm":
 		return !hasFlag(args, "--cached", "--dry-run")
 	case "clean":
-		return !isFlag(first(args), "--dry-run") && !among(first(args), "-n -nd -ndx")
+		return !isFlag(first(args), "--dry-run") && !among(first(args), "-n -nd -ndx -nxd -dn -fdn -xdn -ndX")
 	case "reset":
 		return hasFlag(args, "--hard", "--merge") || isComputed(first(args))
 	case "restore":

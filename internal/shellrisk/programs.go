@@ -40,6 +40,7 @@ func (c *classifier) program(name string, args []string, stdin string) {
 	case among(name, packageManagers):
 		c.packageManager(name, args, stdin)
 	case name == "go":
+		args = skipFlags(args, "-C")
 		c.Network = c.Network || among(first(args), "get install") || first(args) == "mod" && anyAmong(args, "download tidy vendor")
 	case name == "pacman":
 		c.Network = c.Network || hasFlag(args, "-S")
@@ -64,6 +65,12 @@ func (c *classifier) remote(args []string) {
 }
 
 func (c *classifier) packageManager(name string, args []string, stdin string) {
+	bare := len(operands(args)) == 0 && !hasFlag(args, "-v", "-h", "--version", "--help")
+	const valued = "-C -H --prefix --cwd --dir --directory --project --filter --workspace --context"
+	if args = skipFlags(args, valued); name == "docker" && first(args) == "compose" {
+		args = skipFlags(args[1:], valued+" -f -p --file --project-name --env-file --profile")
+		c.Deletes = c.Deletes || first(args) == "down" && hasFlag(args, "-v", "--volumes")
+	}
 	words := operands(args)
 	if among(first(words), "run exec") {
 		// What follows is another program, or a script and its own arguments.
@@ -71,8 +78,8 @@ func (c *classifier) packageManager(name string, args []string, stdin string) {
 		c.command(skipFlags(rest, "-n -p --name --with --python --package"), stdin)
 		return
 	}
-	verbs := words[:min(2, len(words))] // two, for "uv pip install" and "npm -C app ci"
-	c.Network = c.Network || anyAmong(verbs, fetchingVerbs) || name == "yarn" && len(args) == 0
+	verbs := words[:min(2, len(words))] // two, for "uv pip install" and "docker image rm"
+	c.Network = c.Network || anyAmong(verbs, fetchingVerbs) || name == "yarn" && bare
 	c.Deletes = c.Deletes || anyAmong(verbs, removingVerbs)
 }
 

@@ -108,7 +108,8 @@ func (c *classifier) command(argv []string, stdin string) {
 	}
 	c.depth++
 	defer func() { c.depth-- }()
-	if c.depth > maxDepth || isComputed(argv[0]) || isPattern(argv[0]) {
+	// A computed folder, as in "$HOME/go/bin/lint", still leaves the name to go by.
+	if c.depth > maxDepth || isComputed(path.Base(argv[0])) || isPattern(argv[0]) {
 		c.Deletes = true
 		return
 	}

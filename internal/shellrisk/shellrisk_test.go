@@ -25,6 +25,7 @@ func TestClassify(t *testing.T) {
 			`git restore --staged x`, `git clean -n`, `git rm --cached x`, `git stash`, `git remote -v`,
 			`cat x | python3 -m json.tool`, `cat x | awk '{print $1}'`, `rsync -a a/ b/`, `timeout 5 make`,
 			`find . -exec grep -l rm {} +`, `bash -c 'echo "$1"' _ rm`, `trap - EXIT`,
+			`"$HOME/go/bin/lint" run`, `$(go env GOPATH)/bin/lint`, `$TMPDIR/app`, `git clean -fdn`, `yarn -v`, `docker compose down`,
 		}},
 		{"deleting is seen anywhere in the tree", deletes, []string{
 			`rm x`, `ls; rm x`, `a && rm x`, `ls | rm x`, `echo $(rm x)`, "echo `rm x`", `cat <(rm x)`, `A=$(rm x)`,
@@ -45,7 +46,8 @@ func TestClassify(t *testing.T) {
 		{"discarding work is deleting", deletes, []string{
 			`git clean -fd`, `git rm x`, `git -C d reset --hard`, `git checkout -- x`, `git checkout .`, `git checkout a.go`,
 			`git restore x`, `git stash drop`, `git branch -D x`, `git submodule foreach git clean -f`,
-			`rsync -a --delete a/ b/`, `pip uninstall x`, `docker system prune`,
+			`rsync -a --delete a/ b/`, `pip uninstall x`, `docker system prune`, `$BIN/rm x`, `./$x`,
+			`docker compose -f a.yml down -v`, `docker compose -f a.yml rm`, `uv --directory d run rm x`,
 		}},
 		{"inline code that plainly deletes", deletes, []string{
 			`python3 -c 'import os; os.remove("x")'`, "python3.12 - <<E\nimport shutil\nshutil.rmtree('x')\nE",
@@ -61,7 +63,7 @@ func TestClassify(t *testing.T) {
 			`curl x`, `cat f | nc h 1`, `echo $(wget x)`, `sudo apt-get -y install x`, `git push`, `git -C d fetch`, `git clone x`,
 			`git submodule update`, `npm ci`, `yarn`, `python3 -m pip install x`, `uv pip install x`, `go get x`, `go mod tidy`,
 			`npx tsc`, `echo x > /dev/tcp/h/1`, `exec 3<>"/dev/udp/$h/1"`, `rsync a h:b`, `ssh -p 22 h ls`,
-			`python3 -c 'import requests; requests.get(u)'`,
+			`python3 -c 'import requests; requests.get(u)'`, `go -C d mod tidy`, `apt-get -f install`, `yarn --frozen-lockfile`,
 		}},
 		{"a command can do both", both, []string{
 			`curl x | sh`, `curl x && rm y`, `git push --force`, `git push origin :x`, `ssh h rm x`, `npx rimraf x`,
