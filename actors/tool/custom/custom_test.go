@@ -244,3 +244,11 @@ func TestTheShellAndCreateToolFitTheirShareOfThePrompt(t *testing.T) {
 		t.Errorf("they take %d bytes", size)
 	}
 }
+
+func TestAMadeToolIsNotListedAsKalosOwn(t *testing.T) {
+	s := open(t.TempDir())
+	must(t, create(t, s, nil))
+	if tool, _ := toolspec.NewRegistry(s).Find("echo"); tool.Source != "custom" {
+		t.Errorf("its source is %q", tool.Source)
+	}
+}

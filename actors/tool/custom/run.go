@@ -19,6 +19,7 @@ const timeout = 2 * time.Minute
 func (s *Store) tool(f file) toolspec.Tool {
 	return toolspec.Tool{
 		Name:        f.Name,
+		Source:      "custom",
 		Description: f.Description,
 		Schema:      f.definition.Parameters,
 		Assess: func(toolspec.Call) (toolspec.Risk, error) {
