@@ -75,13 +75,14 @@ func fileBlock(ctx context.Context, path string, limit int) (transcript.Block, e
 	if err != nil {
 		return transcript.Block{}, err
 	}
+	var note string
 	if !ok {
-		text, ok = decode(data[:min(len(data), 4*maxFileText)])
+		text, note, ok = decode(data[:min(len(data), 4*maxFileText)])
 	}
 	if !ok {
 		text = "[This file is not text; use a command to look inside it.]"
 	}
-	return transcript.Block{Type: transcript.BlockText, Text: textOpen + path + "\">\n" + excerpt(text, limit) + textClose}, nil
+	return transcript.Block{Type: transcript.BlockText, Text: textOpen + path + "\">\n" + excerpt(text, limit) + note + textClose}, nil
 }
 
 // read returns a file, up to one byte past the limit so that an excess shows.

@@ -25,6 +25,7 @@ type output struct {
 	pending    []byte // not yet masked
 	head, tail string
 	size       int64
+	garbled    bool // some bytes were not UTF-8
 }
 
 func (r *Runner) newOutput() *output {
@@ -45,6 +46,7 @@ func (o *output) Write(p []byte) (int, error) {
 
 // take moves the first n pending bytes on.
 func (o *output) take(n int) {
+	o.garbled = o.garbled || !utf8.Valid(o.pending[:n])
 	text := o.mask(strings.ToValidUTF8(string(o.pending[:n]), "\uFFFD"))
 	o.pending = append(o.pending[:0], o.pending[n:]...)
 	o.size += int64(len(text))
@@ -63,11 +65,15 @@ func (o *output) take(n int) {
 // finish ends the stream and returns what the model is to read.
 func (o *output) finish() string {
 	o.take(len(o.pending))
+	var note string
+	if o.garbled {
+		note = "\n[Some output is not UTF-8. If it is text, pipe it through iconv, as in: iconv -f GB18030 -t UTF-8]"
+	}
 	if o.head == "" {
-		return o.tail
+		return o.tail + note
 	}
 	cut := o.size - int64(len(o.head)+len(o.tail))
-	return fmt.Sprintf("%s\n[%d of %d bytes cut here; %s]\n%s", o.head, cut, o.size, o.spill.finish(), o.tail)
+	return fmt.Sprintf("%s\n[%d of %d bytes cut here; %s]\n%s", o.head, cut, o.size, o.spill.finish(), o.tail+note)
 }
 
 // runeStart returns where the character at index i begins.

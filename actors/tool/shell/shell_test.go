@@ -64,7 +64,7 @@ func TestResults(t *testing.T) {
 		{"silence is said", `true`, "(no output)", false},
 		{"the exit code follows the output", `echo 你好; exit 3`, "你好\n[exit code 3]", true},
 		{"stdin is empty", `cat; echo done`, "done\n", false},
-		{"other encodings become valid UTF-8", `printf 'a\xc4\xe3\xba\xc3b'`, "a\uFFFDb", false},
+		{"other encodings become valid UTF-8", `printf 'a\xc4\xe3\xba\xc3b'`, "a\uFFFDb\n[Some output is not UTF-8. If it is text, pipe it through iconv, as in: iconv -f GB18030 -t UTF-8]", false},
 		{"keys are masked", `echo ` + key, "[key]\n", false},
 		{"a process substitution gets to finish", `echo x > >(sleep 0.01; cat)`, "x\n", false},
 		{"a background process does not hold the call", `sleep 600 & echo started`, "started\n", false},
