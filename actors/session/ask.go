@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"kalo/actors"
@@ -49,6 +51,8 @@ type refused struct {
 	Kind       llm.Kind      `json:"kind"`
 	Reason     string        `json:"reason"`
 	RetryAfter time.Duration `json:"retryAfter,omitempty"`
+	// Images says that the request had images, and that the provider objects to one.
+	Images bool `json:"images,omitempty"`
 }
 
 // crowded means that the context is too near the model's window to be sent.
@@ -64,11 +68,15 @@ func (v *Service) ask(ctx context.Context, run actors.Run, e askModel) (actors.M
 		return nil, err
 	}
 	scratch := v.scratch(run.Actor.ID())
-	history := historyOf(log.Path(e.Leaf), scratch)
+	history := historyOf(log.Path(e.Leaf), scratch).fit(roomIn(req.Model))
 
 	var reply replied
 	if e.Brief || history.told == nil {
-		reply.Briefing, reply.Notice = history.news(v.briefing(e.request)), notice
+		sections, problem := v.briefing(e.request)
+		reply.Briefing, reply.Notice = history.news(sections), notice
+		if slices.ContainsFunc(reply.Briefing, func(s section) bool { return s.Name == projectHeading }) {
+			reply.Notice = strings.TrimSpace(notice + "\n" + problem)
+		}
 		history.brief(reply.Briefing)
 	}
 	req.System, req.Messages = e.Role.instructions()+history.system, history.messages()
@@ -88,9 +96,21 @@ func (v *Service) ask(ctx context.Context, run actors.Run, e askModel) (actors.M
 		if ctx.Err() == nil {
 			scratch.takeDraft()
 		}
+		if blamesImage(err) && slices.ContainsFunc(history.items, item.hasImage) {
+			return refused{Kind: llm.Rejected, Reason: err.Error(), Images: true}, nil
+		}
 		return refusal(err)
 	}
 	return reply, nil
+}
+
+// blamesImage goes by the provider's words, as none has a code for an image
+// that is damaged, too tall or one too many.
+func blamesImage(err error) bool {
+	failure, ok := errors.AsType[*llm.Error](err)
+	return ok && failure.Kind == llm.Rejected && slices.ContainsFunc([]string{"image", "图片", "图像"}, func(word string) bool {
+		return strings.Contains(strings.ToLower(failure.Message), word)
+	})
 }
 
 // prepare starts any request to a model, if the settings and the budget allow one.
@@ -133,7 +153,7 @@ func (v *Service) checkBudget(settings config.Settings) error {
 // refusal turns a provider's failure into a message, and leaves any other an error.
 func refusal(err error) (actors.Message, error) {
 	if failure, ok := errors.AsType[*llm.Error](err); ok {
-		return refused{failure.Kind, failure.Error(), failure.RetryAfter}, nil
+		return refused{Kind: failure.Kind, Reason: failure.Error(), RetryAfter: failure.RetryAfter}, nil
 	}
 	return nil, err
 }

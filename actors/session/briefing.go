@@ -4,22 +4,13 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
-	"io"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"kalo/internal/command"
-	"kalo/internal/toolspec"
 	"kalo/internal/transcript"
 )
-
-// maxProjectNotes bounds what AGENTS.md adds to every request, in bytes.
-const maxProjectNotes = 32 << 10
 
 // role is the part that a session plays.
 type role string
@@ -75,42 +66,24 @@ type Adviser struct {
 	Advise  func(workspace string, values command.Values) string
 }
 
-func (v *Service) briefing(r request) []section {
-	sections := []section{
+// briefing also returns what the user should know of AGENTS.md, if anything.
+func (v *Service) briefing(r request) (sections []section, problem string) {
+	sections = []section{
 		{"Workspace", fmt.Sprintf("%s (%s)", r.Workspace, runtime.GOOS)},
 		{"Date", v.local(v.System.Now()).Format("Monday 2006-01-02, MST")},
 	}
 	if r.Role == roleJudge {
-		return sections // the worker could have written AGENTS.md
+		return sections, "" // the worker could have written AGENTS.md
 	}
 	for _, adviser := range v.Advisers {
 		sections = append(sections, section{adviser.Heading, adviser.Advise(r.Workspace, r.Values)})
 	}
+	notes, problem := projectNotes(r.Workspace)
 	return append(sections,
-		section{"Project instructions (AGENTS.md)", v.Tools.Mask(projectNotes(r.Workspace))},
+		section{projectHeading, v.Tools.Mask(notes)},
 		section{"Restriction", restriction(r.Style, r.Rights.Mode)},
 		section{"Goal, which a separate judge checks when you finish", r.Goal},
-	)
-}
-
-// projectNotes reads AGENTS.md as a file tool would, following no link out of the workspace.
-func projectNotes(workspace string) string {
-	root, err := os.OpenRoot(workspace)
-	if err != nil {
-		return ""
-	}
-	defer root.Close()
-	if info, err := root.Stat("AGENTS.md"); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	f, err := root.Open("AGENTS.md")
-	if err != nil {
-		return fmt.Sprintf("[It could not be read: %v]", err)
-	}
-	defer f.Close()
-	text := transform.NewReader(f, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-	data, _ := io.ReadAll(io.LimitReader(text, 32*maxProjectNotes)) // a part is better than none
-	return toolspec.Clip(strings.TrimSpace(strings.ReplaceAll(string(data), "\r\n", "\n")), maxProjectNotes)
+	), problem
 }
 
 // news returns the sections that differ from what the model has been told.

@@ -144,10 +144,8 @@ func (*Service) goalCommand(_ context.Context, p peeked, args string) (command.R
 		return command.Reply{Text: "The goal is cleared.", Entries: []transcript.Entry{custom(typeGoal, "")}}, nil
 	case args != "":
 		return command.Reply{Entries: []transcript.Entry{custom(typeGoal, args)}, Prompt: "Work until this goal is met: " + args}, nil
-	case p.Goal == "":
-		return say("No goal is set. Judges have spent %v.", p.Judged), nil
 	default:
-		return say("The goal is: %s\n\nJudges have spent %v.", p.Goal, p.Judged), nil
+		return command.Reply{Text: goalStatus(p)}, nil
 	}
 }
 

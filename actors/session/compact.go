@@ -39,6 +39,8 @@ type compactContext struct {
 type compacted struct {
 	Entry *transcript.Entry `json:"entry"` // nil if there was nothing to drop
 	Model string            `json:"model,omitempty"`
+	// TooLong is the id of a message that would not fit whatever else were dropped.
+	TooLong string `json:"tooLong,omitempty"`
 }
 
 // roomIn returns how many tokens a request may have before it is compacted.
@@ -49,13 +51,19 @@ func roomIn(model config.Model) int {
 // makeRoom compacts the context. The reason is the provider's, if it has refused the request.
 func (c *session) makeRoom(s *actors.Step, reason string) {
 	if c.Turn.Compactions >= maxCompactions {
-		c.abort(s, Failed, reason+" Compacting did not make enough room; start a /new session, or pick a larger /model.")
+		c.abort(s, Failed, "Compacting did not make enough room; start a /new session, or pick a larger /model. The cause: "+reason)
 		return
 	}
 	s.Start(compactContext{request: c.request(), Summarise: c.Turn.Compactions > 0})
 }
 
 func (c *session) compacted(s *actors.Step, m compacted) {
+	// The size is only an estimate, so the provider has had its say first.
+	if m.TooLong != "" && c.Turn.Compactions > 0 {
+		c.record(s, custom(typeWithheld, m.TooLong))
+		c.abort(s, Failed, "The message is too long for the model, which will not see it; put the text in a file and give its path, or pick a larger /model.")
+		return
+	}
 	c.Turn.Compactions++
 	c.Turn.Failures = 0
 	if m.Entry != nil {
@@ -70,7 +78,7 @@ func (v *Service) compact(ctx context.Context, run actors.Run, e compactContext)
 	if err == nil {
 		return result, nil
 	}
-	if failure, ok := errors.AsType[*llm.Error](err); ok && failure.Kind == llm.Transient {
+	if failure, ok := errors.AsType[*llm.Error](err); ok && (failure.Kind == llm.Transient || failure.Kind == llm.Moderation) {
 		return refusal(err)
 	}
 	return nil, fmt.Errorf("the conversation is too long for the model, and could not be summarised (its history is intact): %w", err)
@@ -86,14 +94,18 @@ func (v *Service) shrink(ctx context.Context, id string, e compactContext) (comp
 	if err != nil {
 		return compacted{}, err
 	}
-	h := historyOf(log.Path(e.Leaf), v.scratch(id))
-	room, before := roomIn(req.Model), h.tokens(0)
+	room := roomIn(req.Model)
+	h := historyOf(log.Path(e.Leaf), v.scratch(id)).fit(room)
+	before := h.tokens(0)
+	if n := len(h.items); n > 0 && h.items[n-1].message.Role == transcript.RoleUser && estimate(h.items[n-1:]) > req.Model.ContextWindow {
+		return compacted{TooLong: h.items[n-1].id}, nil
+	}
 
 	// Stubs cost the cache as a summary does, so they must free enough to last.
 	if end := len(h.items) - keepResults; !e.Summarise && end > 0 {
 		trial := historyOf(log.Path(e.Leaf), v.scratch(id))
 		end = trial.firstRecorded(end)
-		if trial.stub(end, v.scratch(id)); 2*estimate(trial.items) <= min(room, estimate(h.items)) {
+		if trial.stub(end, v.scratch(id)); 2*estimate(trial.fit(room).items) <= min(room, estimate(h.items)) {
 			return compacted{Entry: new(custom(typeStub, trial.items[end].id))}, nil
 		}
 	}
@@ -110,7 +122,7 @@ func (v *Service) shrink(ctx context.Context, id string, e compactContext) (comp
 	if cut < len(h.items) {
 		entry.FirstKeptEntryID = h.items[cut].id
 	}
-	return compacted{entry, req.Model.Ref()}, nil
+	return compacted{Entry: entry, Model: req.Model.Ref()}, nil
 }
 
 // firstRecorded returns the first index from i on whose item has an entry of

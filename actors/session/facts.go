@@ -30,6 +30,8 @@ const (
 	typeBriefing  = "kalo-briefing"   // []section
 	typeStub      = "kalo-stub"       // string: long results before this entry are left out
 	typeWithheld  = "kalo-withheld"   // string: all from this entry to here is left out
+	typeNoImages  = "kalo-no-images"  // null: images before here are left out
+	typeVerdict   = "kalo-verdict"    // string: a judge's reason
 	typeNudge     = "kalo-nudge"      // a custom_message: what Kalo itself tells the model
 )
 

@@ -93,9 +93,12 @@ func (c *session) judged(s *actors.Step, m tool.Finished) {
 	t.Judge.Add(m.Spent)
 	t.Verdicts++
 	v, ok := parseVerdict(m.Result.Text)
-	switch {
-	case m.Result.Failed || !ok:
+	if m.Result.Failed || !ok {
 		c.end(s, Failed, "The judge gave no verdict, so the goal stays set: "+toolspec.Clip(m.Result.Text, 500))
+		return
+	}
+	c.record(s, custom(typeVerdict, v.Reason))
+	switch {
 	case v.Impossible:
 		c.end(s, Failed, "The judge finds that the goal cannot be met: "+v.Reason)
 	case *v.OK:
@@ -109,4 +112,25 @@ func (c *session) judged(s *actors.Step, m tool.Finished) {
 		c.nudge(s, "[From Kalo: a judge checked your work, and the goal is not met. Go on.]\n"+v.Reason)
 		c.ask(s)
 	}
+}
+
+// goalStatus tells of the latest goal, and of the verdicts on it.
+func goalStatus(p peeked) string {
+	var reasons []string
+	for _, e := range p.path {
+		switch {
+		case e.CustomType == typeVerdict:
+			reasons = append(reasons, dataOf[string](e))
+		case e.CustomType == typeGoal && dataOf[string](e) != "":
+			reasons = nil
+		}
+	}
+	text := "No goal is set."
+	if p.Goal != "" {
+		text = fmt.Sprintf("The goal is: %s\n\nChecks so far: %d.", p.Goal, len(reasons))
+	}
+	if len(reasons) > 0 {
+		text += " The last reason: " + reasons[len(reasons)-1]
+	}
+	return fmt.Sprintf("%s\n\nJudges have spent %v.", text, p.Judged)
 }

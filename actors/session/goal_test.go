@@ -90,3 +90,12 @@ func TestAutoTest(t *testing.T) {
 		wantEnd(t, r.turn(`!bash {"command":"ls"}`), Answered, "ran ls")
 	})
 }
+
+func TestGoalShowsItsChecksAndTheLastReason(t *testing.T) {
+	r := newRig(t, judgedBy(says(`{"ok":false,"reason":"one"}`), says(`{"ok":false,"impossible":true,"reason":"two"}`)))
+	r.turn("/goal first")
+	r.crash()
+	wantEnd(t, r.turn("/goal"), Answered, "first\n\nChecks so far: 2. The last reason: two")
+	r.turn("/goal second")
+	wantEnd(t, r.turn("/goal"), Answered, "second\n\nChecks so far: 1.")
+}

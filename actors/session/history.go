@@ -16,7 +16,7 @@ const stubOver = 600
 // history is what a model sees of a transcript.
 //
 // Providers cache a request's prefix, so a new entry may only add to the end.
-// The exceptions are a compaction, a batch of stubs and a withheld turn.
+// The exceptions are a compaction, a batch of stubs, and what a provider refused.
 type history struct {
 	items []item
 	// system is the first briefing, which ends the system prompt; told is all
@@ -48,6 +48,8 @@ func historyOf(path []*transcript.Entry, scratch *scratch) *history {
 			h.stub(h.index(dataOf[string](e)), scratch)
 		case typeWithheld:
 			h.withhold(dataOf[string](e))
+		case typeNoImages:
+			h.dropImages()
 		}
 		if m := e.ForModel(); m != nil {
 			h.items = append(h.items, item{e.ID, m})
@@ -86,12 +88,58 @@ func estimate(items []item) (tokens int) {
 
 // withhold drops the entry with the given id and all after it. If a compaction
 // has taken that entry, all since the summary is of the same turn.
+//
+// Results that no reply has followed go too. Their turn ended before the
+// provider saw them, so they may be what it refused.
 func (h *history) withhold(id string) {
 	from := h.index(id)
 	if from < 0 {
 		from = min(1, len(h.items))
 	}
 	h.items, h.counted, h.countedItems = h.items[:from], 0, 0
+	for i, it := range slices.Backward(h.items) {
+		if it.message.Role == transcript.RoleAssistant {
+			break
+		}
+		if it.message.Role == transcript.RoleToolResult {
+			h.rewrite(i, transcript.Text("[This result is left out: the provider refused a request that held it.]"))
+		}
+	}
+}
+
+// rewrite gives an item other content. Its message is the transcript's, and stays as it is.
+func (h *history) rewrite(i int, content transcript.Content) {
+	changed := *h.items[i].message
+	changed.Content = content
+	h.items[i].message = &changed
+}
+
+func isImage(block transcript.Block) bool { return block.Type == transcript.BlockImage }
+
+func (it item) hasImage() bool { return slices.ContainsFunc(it.message.Content, isImage) }
+
+func (h *history) dropImages() {
+	h.counted, h.countedItems = 0, 0
+	for i, it := range h.items {
+		if it.hasImage() {
+			rest := slices.DeleteFunc(slices.Clone(it.message.Content), isImage)
+			h.rewrite(i, append(rest, transcript.Text("[An image is left out: the provider refused a request that held it.]")...))
+		}
+	}
+}
+
+// fit cuts each result to about a quarter of the room, which is in tokens.
+// A larger one would be summarised away before a small model had read it.
+func (h *history) fit(room int) *history {
+	for i, it := range h.items {
+		m := it.message
+		if m.Role == transcript.RoleToolResult && len(m.Content) > 0 && len(m.Content[0].Text) > room {
+			content := slices.Clone(m.Content)
+			content[0].Text = toolspec.Clip(content[0].Text, room) + "\n[This was cut to fit your context window; ask for less at a time.]"
+			h.rewrite(i, content)
+		}
+	}
+	return h
 }
 
 // stub leaves out the long results among the first n items.

@@ -87,7 +87,12 @@ func (c *session) refused(s *actors.Step, m refused) {
 	case m.Kind == llm.Moderation:
 		// Left in the context, the text would get every later turn refused too.
 		c.record(s, custom(typeWithheld, t.First))
-		c.abort(s, Failed, m.Reason+" The model will no longer see this turn, so you can go on.")
+		c.abort(s, Failed, m.Reason+". The model will no longer see this turn, so you can go on; if the next is refused too, retry from an earlier message.")
+	case m.Images:
+		// As would the image.
+		c.record(s, custom(typeNoImages, nil))
+		c.note(s, "notice", "Going on without the images so far: %s", m.Reason)
+		c.ask(s)
 	case m.Kind == llm.Transient && t.Failures < settings.Retry.Attempts && m.RetryAfter <= maxRetryAfter:
 		wait := max(m.RetryAfter, actors.Backoff(settings.Retry.Delay, maxRetryDelay, t.Failures))
 		t.Retry = &Retry{Attempt: t.Failures, At: s.Now().Add(wait), Reason: m.Reason}
