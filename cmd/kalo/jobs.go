@@ -1,5 +1,33 @@
 package main
 
-import "kalo/actors/tool/shell"
+import (
+	"slices"
 
-func (a *app) wireJobs(*shell.Runner) {}
+	"kalo/actors/job"
+	"kalo/actors/tool/shell"
+	"kalo/internal/toolspec"
+)
+
+// keepJob returns at once, unless this process is a job's keeper.
+func keepJob() { job.Main() }
+
+func (a *app) wireJobs(runner *shell.Runner) {
+	jobs := &job.Service{
+		System:  a.system,
+		Config:  a.source,
+		Runner:  runner,
+		Secrets: func() []string { return append(slices.Clip(a.source.Secrets()), a.token) },
+		Serving: a.serving(),
+	}
+	jobs.Register(a.methods)
+	runner.OnBackground(jobs.Background)
+	a.tools.Add(toolspec.Fixed(jobs.Tools()))
+	a.kinds = append(a.kinds, jobs.Kind())
+	a.problems = append(a.problems, jobs.Problems)
+	if a.serving() {
+		a.onStart = append(a.onStart, func() error {
+			a.onStop = append(a.onStop, jobs.Watch())
+			return nil
+		})
+	}
+}

@@ -23,6 +23,7 @@ var version = "dev"
 
 func main() {
 	sandbox.Main()
+	keepJob()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	if err := rootCommand().ExecuteContext(ctx); err != nil {

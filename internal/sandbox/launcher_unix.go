@@ -104,3 +104,5 @@ func spawn(name string, argv []string, attr syscall.SysProcAttr) (*os.Process, e
 	attr.Setpgid = true
 	return os.StartProcess(path, argv, &os.ProcAttr{Files: []*os.File{os.Stdin, os.Stdout, os.Stderr}, Sys: &attr})
 }
+
+func apart() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }

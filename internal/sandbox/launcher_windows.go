@@ -63,3 +63,8 @@ func joinJob() error {
 	}
 	return windows.AssignProcessToJobObject(job, windows.CurrentProcess())
 }
+
+// apart gives a process a hidden console of its own, which its children share.
+func apart() *windows.SysProcAttr {
+	return &windows.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW}
+}

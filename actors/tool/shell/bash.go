@@ -28,13 +28,16 @@ const description = "Run a bash command in the workspace, in a fresh shell with 
 const schema = `{"type":"object","properties":{` +
 	`"command":{"type":"string"},` +
 	`"timeout":{"type":"number","description":"Seconds; default 120, max 3600"},` +
-	`"network":{"type":"boolean","description":"Ask for network, localhost included"}` +
+	`"network":{"type":"boolean","description":"Ask for network, localhost included"},` +
+	`"run_in_background":{"type":"boolean"}` +
 	`},"required":["command"]}`
 
 type arguments struct {
 	Command string  `json:"command"`
 	Timeout float64 `json:"timeout"`
 	Network bool    `json:"network"`
+
+	Background bool `json:"run_in_background"`
 }
 
 // Tool returns the bash tool.
@@ -44,7 +47,7 @@ func (r *Runner) Tool() toolspec.Tool {
 		Description: description,
 		Schema:      json.RawMessage(schema),
 		Assess: func(call toolspec.Call) (toolspec.Risk, error) {
-			args, err := parse(call)
+			args, err := r.parse(call)
 			if err != nil {
 				return toolspec.Risk{}, err
 			}
@@ -52,28 +55,42 @@ func (r *Runner) Tool() toolspec.Tool {
 			return toolspec.Risk{Class: toolspec.Command, Network: risk.Network || args.Network, Deletes: risk.Deletes}, nil
 		},
 		Run: func(ctx context.Context, call toolspec.Call) (toolspec.Result, error) {
-			args, err := parse(call)
+			args, err := r.parse(call)
 			if err != nil {
 				return toolspec.Result{}, err
+			}
+			if args.Background {
+				return r.background(call, args.Command)
 			}
 			return r.Run(ctx, call, args.Command, time.Duration(cmp.Or(args.Timeout, defaultSeconds)*float64(time.Second)))
 		},
 	}
 }
 
-func parse(call toolspec.Call) (arguments, error) {
+func (r *Runner) parse(call toolspec.Call) (arguments, error) {
 	args, err := toolspec.Args[arguments](call)
 	switch {
 	case err != nil:
 		return args, err
-	case strings.TrimSpace(args.Command) == "":
-		return args, errors.New("command is empty; give the command to run")
-	case strings.ContainsRune(args.Command, 0):
-		return args, errors.New(`command holds a NUL character; write it as printf '\0'`)
-	case len(args.Command) > maxCommand:
-		return args, fmt.Errorf("command is %d bytes and the limit is %d; put long text in a file with write_file", len(args.Command), maxCommand)
+	case args.Background && r.background == nil:
+		return args, errors.New("nothing can run in the background here; leave out run_in_background")
+	case args.Background && args.Timeout != 0:
+		return args, errors.New("a background command has no timeout; leave out one of the two")
 	case args.Timeout < 0 || args.Timeout > maxSeconds:
 		return args, fmt.Errorf("timeout is in seconds, from 1 to %d; %v is outside that", maxSeconds, args.Timeout)
 	}
-	return args, nil
+	return args, Check("command", args.Command)
+}
+
+// Check refuses a script that no shell could be given. The error calls it by name.
+func Check(name, script string) error {
+	switch {
+	case strings.TrimSpace(script) == "":
+		return fmt.Errorf("%s is empty; give the command to run", name)
+	case strings.ContainsRune(script, 0):
+		return fmt.Errorf(`%s holds a NUL character; write it as printf '\0'`, name)
+	case len(script) > maxCommand:
+		return fmt.Errorf("%s is %d bytes and the limit is %d; put long text in a file with write_file", name, len(script), maxCommand)
+	}
+	return nil
 }

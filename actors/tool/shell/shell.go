@@ -28,8 +28,15 @@ type Options struct {
 
 // Runner runs commands. It is safe for concurrent use.
 type Runner struct {
-	options Options
+	options    Options
+	background Background
 }
+
+// Background starts a command that outlives its call.
+type Background func(call toolspec.Call, command string) (toolspec.Result, error)
+
+// OnBackground says who serves run_in_background. Call it before the Runner is in use.
+func (r *Runner) OnBackground(start Background) { r.background = start }
 
 // New returns a Runner.
 func New(options Options) *Runner {
@@ -43,7 +50,7 @@ func New(options Options) *Runner {
 	if options.Mask == nil {
 		options.Mask = func(text string) string { return text }
 	}
-	return &Runner{options}
+	return &Runner{options: options}
 }
 
 // Program is a process to run without a shell.
@@ -70,12 +77,21 @@ func (r *Runner) Policy(call toolspec.Call) sandbox.Policy {
 // Run runs a shell command in the call's workspace. A non-zero exit and a
 // timeout are failed results; an error means that it was cancelled or never ran.
 func (r *Runner) Run(ctx context.Context, call toolspec.Call, command string, timeout time.Duration) (toolspec.Result, error) {
+	shell, err := Path()
+	if err != nil {
+		return toolspec.Result{}, err
+	}
+	return r.Exec(ctx, call, Program{Argv: []string{shell, "-c", command}, Timeout: timeout})
+}
+
+// Path returns the shell that runs commands.
+func Path() (string, error) {
 	for _, name := range []string{"bash", "/bin/bash", "/bin/sh"} {
 		if shell, err := exec.LookPath(name); err == nil {
-			return r.Exec(ctx, call, Program{Argv: []string{shell, "-c", command}, Timeout: timeout})
+			return shell, nil
 		}
 	}
-	return toolspec.Result{}, errors.New("this machine has no bash; ask the user to put one on PATH (on Windows, Git for Windows has it)")
+	return "", errors.New("this machine has no bash; ask the user to put one on PATH (on Windows, Git for Windows has it)")
 }
 
 // Exec is Run for a program.
