@@ -48,7 +48,7 @@ export function useCompletion(text: string, setText: (text: string) => void) {
           onClick={() => setText(`${choice.name} `)}
         >
           <span className="mono">{choice.name}</span>
-          <span className="muted clip" title={choice.usage}>
+          <span className="muted two-lines" title={choice.usage}>
             {choice.help}
           </span>
         </li>

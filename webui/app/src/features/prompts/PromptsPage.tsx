@@ -33,7 +33,7 @@ export default function PromptsPage() {
       {data?.prompts.length === 0 && <p className="card card-row muted">{t.none}</p>}
       {data?.prompts.map((prompt) => {
         const { id, title, content } = prompt;
-        const command = `/prompt use ${id}`;
+        const command = `/prompt use ${handleOf(prompt, data.prompts)}`;
         return (
           <section key={id} className="card card-body" aria-label={title}>
             <div className="row">
@@ -93,4 +93,10 @@ export default function PromptsPage() {
       )}
     </Page>
   );
+}
+
+/** Names a prompt by its title, which is easier to remember than its id, unless that could mean another. */
+function handleOf(prompt: Prompt, all: Prompt[]): string {
+  const starts = (name: string) => name.toLowerCase().startsWith(prompt.title.toLowerCase());
+  return all.some((other) => other !== prompt && (starts(other.title) || starts(other.id))) ? prompt.id : prompt.title;
 }

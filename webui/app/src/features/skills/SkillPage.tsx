@@ -128,12 +128,13 @@ function Findings({ skill, onChange }: { skill: Skill; onChange: () => void }) {
 function Files({ skill, files, content }: SkillDetail) {
   const t = useStrings();
   const [file, setFile] = useState("");
+  const others = files.filter((name) => name.toLowerCase() !== "skill.md");
   return (
     <>
-      {files.length > 0 && (
+      {others.length > 0 && (
         <select className="input mono" aria-label={t.file} value={file} onChange={(e) => setFile(e.target.value)}>
           <option value="">SKILL.md</option>
-          {files.map((name) => (
+          {others.map((name) => (
             <option key={name}>{name}</option>
           ))}
         </select>

@@ -110,7 +110,7 @@ function Quarantined({ tool, onChange }: { tool: CustomStatus; onChange: () => v
         <b className="mono verbatim">{name}</b>
         {tool.network && <span className="badge warning">{t.network}</span>}
       </div>
-      <p className="verbatim">{reveal(tool.description)}</p>
+      {tool.description && <p className="verbatim">{reveal(tool.description)}</p>}
       <Notice tone="warning">{word(t.reasons, tool.reason ?? "")}</Notice>
       {code && <Code text={code} />}
       <Failure error={error} />
