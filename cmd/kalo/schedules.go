@@ -1,5 +1,24 @@
 package main
 
-import "kalo/actors/tool/shell"
+import (
+	"kalo/actors/schedule"
+	"kalo/actors/tool/shell"
+	"kalo/internal/toolspec"
+)
 
-func (a *app) wireSchedules(*shell.Runner) {}
+func (a *app) wireSchedules(runner *shell.Runner) {
+	schedules := schedule.New(schedule.Options{
+		System: a.system, Config: a.source, Sessions: a.sessions, Runner: runner, Mask: a.mask, Serving: a.serving(),
+	})
+	schedules.Register(a.methods)
+	a.kinds = append(a.kinds, schedules.Kind())
+	a.tools.Add(toolspec.Fixed{schedules.Tool()})
+	a.routes[schedule.HookPattern] = schedules
+	a.problems = append(a.problems, schedules.Problems)
+	if a.serving() {
+		a.onStart = append(a.onStart, func() error {
+			a.onStop = append(a.onStop, schedules.Watch())
+			return nil
+		})
+	}
+}
