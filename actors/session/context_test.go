@@ -184,3 +184,32 @@ func TestCompactOnRequest(t *testing.T) {
 		t.Errorf("the next request was %s", body)
 	}
 }
+
+func TestHistoryAfterACompaction(t *testing.T) {
+	// path chains entries, which get their positions as ids.
+	path := func(entries ...transcript.Entry) (chain []*transcript.Entry) {
+		for i, e := range entries {
+			e.ID, e.ParentID = fmt.Sprint(i), fmt.Sprint(i-1)
+			chain = append(chain, &e)
+		}
+		return chain
+	}
+	message := func(role, text string, tokens int) transcript.Entry {
+		return transcript.Entry{Type: transcript.TypeMessage, Message: &transcript.Message{
+			Role: role, Content: transcript.Text(text), Usage: &transcript.Usage{Input: tokens, TotalTokens: tokens},
+		}}
+	}
+	asked, answered := message(transcript.RoleUser, "asked", 0), message(transcript.RoleAssistant, "answered", 90_000)
+	briefing := custom(typeBriefing, []section{{"Date", "yesterday"}})
+	compaction := transcript.Entry{Type: transcript.TypeCompaction, Summary: "summary", FirstKeptEntryID: "1"}
+
+	if h := historyOf(path(asked, briefing, answered), &scratch{}); h.tokens(0) < 90_000 {
+		t.Errorf("the provider's count is not used: %d tokens", h.tokens(0))
+	}
+	if h := historyOf(path(asked, briefing, answered, compaction), &scratch{}); h.told != nil || h.tokens(0) > 1000 {
+		t.Errorf("what was kept still counts: told %q, %d tokens", h.told, h.tokens(0))
+	}
+	if h := historyOf(path(asked, answered, compaction, answered, custom(typeWithheld, "0")), &scratch{}); len(h.items) != 1 {
+		t.Errorf("%d messages are left of a withheld turn that was compacted", len(h.items)-1)
+	}
+}

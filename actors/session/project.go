@@ -25,8 +25,8 @@ const (
 // projectNotes joins the AGENTS.md files from the top of the repository down to
 // the workspace. problem says why the model gets less than was written.
 func projectNotes(workspace string) (notes, problem string) {
-	if real, err := filepath.EvalSymlinks(workspace); err == nil {
-		workspace = real
+	if resolved, err := filepath.EvalSymlinks(workspace); err == nil {
+		workspace = resolved
 	}
 	folders := projectFolders(workspace)
 	var parts []string
