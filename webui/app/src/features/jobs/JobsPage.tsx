@@ -1,0 +1,59 @@
+import "./jobs.css";
+import { Plus } from "lucide-react";
+import { useState } from "react";
+import { useQuery } from "@/lib/query";
+import { Failure, Notice } from "@/ui/Notice";
+import { Page } from "@/ui/Page";
+import { Paged } from "@/ui/Paged";
+import { Spinner } from "@/ui/Spinner";
+import { JobPage } from "./JobPage";
+import { useJobEvents } from "./live";
+import { NewJob } from "./NewJob";
+import { useStrings } from "./strings";
+import { Summary } from "./Summary";
+
+export default function JobsPage({ path }: { path: string }) {
+  return path ? <JobPage key={path} id={path} /> : <JobList />;
+}
+
+function JobList() {
+  const t = useStrings();
+  // Also polled, because a record edited by hand is no event.
+  const { data, error, reload } = useQuery("job.list", {}, 2000);
+  const [adding, setAdding] = useState(false);
+  useJobEvents(reload);
+  const jobs = data?.jobs.toSorted((a, b) => Number(b.status === "running") - Number(a.status === "running"));
+
+  return (
+    <Page
+      title={t.title}
+      actions={
+        <button className="button primary" onClick={() => setAdding(true)}>
+          <Plus />
+          {t.newJob}
+        </button>
+      }
+    >
+      <Failure error={error} />
+      {data?.problems.map((problem) => (
+        <Notice key={problem} tone="warning">
+          {problem}
+        </Notice>
+      ))}
+      {!data && !error && <Spinner />}
+      {jobs?.length === 0 && <p className="muted">{t.none}</p>}
+      {jobs && jobs.length > 0 && (
+        <section className="card job-list">
+          <Paged items={jobs} size={50}>
+            {(job) => (
+              <a key={job.id} className="card-row" href={`#/jobs/${job.id}`}>
+                <Summary job={job} />
+              </a>
+            )}
+          </Paged>
+        </section>
+      )}
+      {adding && <NewJob onClose={() => setAdding(false)} />}
+    </Page>
+  );
+}

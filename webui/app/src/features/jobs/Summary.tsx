@@ -1,0 +1,29 @@
+import type { JobInfo } from "@/api.gen";
+import { language, word } from "@/lib/i18n";
+import { useStore } from "@/lib/store";
+import { useStrings } from "./strings";
+import { clock } from "./text";
+
+const tones: Record<string, string> = { running: "job-running", completed: "good", failed: "danger", killed: "muted" };
+
+export function Summary({ job }: { job: JobInfo }) {
+  const t = useStrings();
+  const locale = useStore(language);
+  const { started_at: start, finished_at: end } = job;
+  const facts = [
+    job.id,
+    start && new Date(start).toLocaleString(locale, { dateStyle: "medium", timeStyle: "short" }),
+    start && end && t.took(clock(Date.parse(end) - Date.parse(start))),
+    typeof job.exit_code === "number" && t.exitCode(job.exit_code),
+  ];
+  return (
+    <div className="grow">
+      <div className="row">
+        <span className="mono clip grow">{job.label}</span>
+        <span className={`badge ${word(tones, job.phase, "warning")}`}>{word(t.phases, job.phase)}</span>
+      </div>
+      <p className="muted small">{facts.filter(Boolean).join(" · ")}</p>
+      {job.detail && <p className={`small verbatim ${job.phase === "running" ? "warning" : "muted"}`}>{job.detail}</p>}
+    </div>
+  );
+}
