@@ -99,6 +99,14 @@ func TestActorsFollowTheFiles(t *testing.T) {
 	})
 }
 
+func TestAFileFromNotepadReadsLikeAnyOther(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.write("feeds/我的.JSON", "\uFEFF"+strings.ReplaceAll(specWith(`,"Surface":" Card "`), ",", ",\r\n"))
+		w.pass(2 * time.Second)
+		want(t, fmt.Sprint(w.only().ID, " ", w.only().Surface, " ", w.only().State), "a card ok")
+	})
+}
+
 func TestPollingOutlastsManyCrashes(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.add("")
@@ -117,8 +125,8 @@ func TestAnAlertComesOnlyWithAChange(t *testing.T) {
 		w.pass(time.Minute)
 		for _, value := range []string{"1", "2", "2", "1"} {
 			w.serve(value)
-			w.pass(2 * time.Minute)
 			w.restartOn(persistence.NewMemory())
+			w.pass(time.Minute)
 		}
 		w.write("feeds/a.json", strings.Replace(specWith(`,"surface":"alert"`), "{v}", "is {v}", 1))
 		w.pass(time.Minute)

@@ -135,7 +135,5 @@ func (s *Service) record(src *source, r reading, due time.Time) {
 	if changed || now.Sub(src.saved) >= resaveAfter {
 		s.queueSave(src, now)
 	}
-	if src.failures <= quietAfter || changed {
-		s.system.Publish(pathOf(src.id), EventTick, src.view())
-	}
+	s.system.Publish(pathOf(src.id), EventTick, src.view())
 }

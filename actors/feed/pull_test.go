@@ -84,6 +84,7 @@ func TestBadSpecs(t *testing.T) {
 		{"only the web is fetched", "http://a.test/", "file:///a", "http or https"},
 		{"there is one address", `"url":`, `"URL":"http://b.test/","url":`, "url must appear once"},
 		{"a period is a number", `"everySec":5`, `"everySec":"5"`, "a number is expected in everySec"},
+		{"an empty file says so", specWith(""), "\n", "it is empty"},
 		{"a field needs an extractor", `"index":0`, `"path":""`, "needs one of"},
 		{"a surface is one of four", `"name":"A"`, `"name":"A","surface":"popup"`, "use ticker, card"},
 	}

@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
@@ -64,6 +65,9 @@ func (s *spec) isRSS() bool          { return s.Format == "rss" || s.Format == "
 func parseSpec(text []byte) (*spec, error) {
 	if len(text) > maxSpecSize {
 		return nil, fmt.Errorf("it is larger than the limit of %d KB", maxSpecSize>>10)
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, errors.New("it is empty; a feed needs id, name, request, fields and template")
 	}
 	s := &spec{EverySec: defaultEvery}
 	if err := jsonfile.Decode(text, s); err != nil {

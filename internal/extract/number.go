@@ -43,7 +43,7 @@ func Number(text string) (x float64, ok bool) {
 	if strings.Contains(text, "_") {
 		return 0, false
 	}
-	if len(text) > 2 && text[0] == '0' && strings.Contains("xXoObB", text[1:2]) {
+	if len(text) > 2 && text[0] == '0' && strings.ContainsAny(text[1:2], "xXoObB") {
 		n, err := strconv.ParseUint(text, 0, 64)
 		return float64(n), err == nil
 	}
