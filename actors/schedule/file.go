@@ -1,8 +1,10 @@
 package schedule
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -39,7 +41,7 @@ func (e entry) inherited() (last Firing, ok bool) {
 	started, err := time.Parse(time.RFC3339, fields.Get("lastRun").Str)
 	return Firing{
 		ID: "inherited", Cause: causeTime, Started: started,
-		Result: fields.Get("lastResult").Str, Output: fields.Get("lastOutput").Str,
+		Result: cmp.Or(fields.Get("lastResult").Str, resultOK), Output: fields.Get("lastOutput").Str,
 	}, err == nil
 }
 
@@ -117,6 +119,9 @@ func (f *taskFile) read() (text []byte) {
 		} else {
 			// Decode it again where it stands, so that the error has the file's line number.
 			err = jsonfile.Decode([]byte(strings.Repeat("\n", jsonfile.LineAt(text, item.Index)-1)+item.Raw), &Schedule{})
+		}
+		if _, ok := e.inherited(); !ok && err == nil && item.Get("lastRun").String() != "" {
+			err = errors.New("lastRun is not a time such as 2027-01-31T09:00:00Z; mend it or remove it")
 		}
 		// An id names a history file, and some disks ignore case.
 		if key := strings.ToLower(e.ID); taken[key] {

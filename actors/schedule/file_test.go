@@ -17,6 +17,7 @@ func TestABadTaskDisturbsNoOther(t *testing.T) {
 		{"a misspelt sandbox", watchTask("b", "* * * * *", "true", `"sandbox":"ofline"`), "use offline or network"},
 		{"an id that is a path", watchTask("../b", "* * * * *", "true"), "letters, digits"},
 		{"an id twice", watchTask("A", "* * * * *", "true"), "earlier task"},
+		{"a last run in another format", watchTask("b", "* * * * *", "true", `"lastRun":"1999/12/01"`), "lastRun is not a time"},
 		{"no object", "7", "an object"},
 	}
 	for _, tt := range tests {

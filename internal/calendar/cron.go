@@ -72,7 +72,7 @@ func parse(fields []string) (cron.Schedule, error) {
 		span int
 	}{{"minute", 60}, {"hour", 24}, {"day", 31}, {"month", 12}, {"weekday", 7}}
 	if len(fields) != len(columns) {
-		return nil, fmt.Errorf("it needs five fields (minute hour day month weekday) and has %d, such as \"30 8 * * 1-5\"", len(fields))
+		return nil, fmt.Errorf("it needs five fields (minute hour day month weekday, as in \"30 8 * * 1-5\") and has %d", len(fields))
 	}
 	term := regexp.MustCompile(`^(?:[*?]|(\d+|[a-z]{3})(?:-(\d+|[a-z]{3}))?)(?:/(\d+))?$`)
 	for i, column := range columns {

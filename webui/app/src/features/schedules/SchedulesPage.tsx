@@ -1,0 +1,73 @@
+import "./schedules.css";
+import { Plus } from "lucide-react";
+import { useEffect, useState } from "react";
+import type { ScheduledEdit, ScheduledTask } from "@/api.gen";
+import { onEvent } from "@/lib/events";
+import { useQuery } from "@/lib/query";
+import { call } from "@/lib/rpc";
+import { server } from "@/lib/server";
+import { Dialog } from "@/ui/Dialog";
+import { Failure, Notice } from "@/ui/Notice";
+import { Page } from "@/ui/Page";
+import { Paged } from "@/ui/Paged";
+import { useCommon } from "@/ui/strings";
+import { Editor } from "./Editor";
+import { useStrings } from "./strings";
+import { TaskCard } from "./TaskCard";
+
+export default function SchedulesPage() {
+  const t = useStrings();
+  const common = useCommon();
+  const { data, error, reload } = useQuery("schedule.list", {});
+  const [editing, setEditing] = useState<ScheduledEdit>();
+  const [deleting, setDeleting] = useState<ScheduledTask>();
+  useEffect(() => onEvent(({ type }) => type.startsWith("schedule.") && reload()), [reload]);
+  // The frame's banner repeats the problems, and must go when they do.
+  useEffect(() => onEvent(({ type }) => type === "schedule.changed" && server.reload()), []);
+  const tasks = data?.tasks ?? [];
+  const cardless = data?.problems?.filter((problem) => !tasks.some((task) => task.problem === problem));
+
+  const addButton = (
+    <button
+      className="button"
+      disabled={!data}
+      onClick={() => setEditing({ task: { id: "", name: "", kind: "watch", schedule: "0 9 * * *" } })}
+    >
+      <Plus />
+      {t.add}
+    </button>
+  );
+  return (
+    <Page title={t.title} actions={addButton}>
+      <Failure error={error} />
+      {cardless?.map((problem) => (
+        <Notice key={problem} tone="danger">
+          {problem}
+        </Notice>
+      ))}
+      {data && tasks.length === 0 && !cardless?.length && <p className="card card-row muted">{t.none}</p>}
+      <Paged items={tasks} size={50}>
+        {(item) => (
+          <TaskCard
+            key={item.task.id}
+            item={item}
+            onEdit={() => setEditing({ task: item.task, revision: item.revision })}
+            onDelete={() => setDeleting(item)}
+          />
+        )}
+      </Paged>
+      {editing && data && <Editor edit={editing} defaultZone={data.timezone} onClose={() => setEditing(undefined)} />}
+      {deleting && (
+        <Dialog
+          title={t.deleteTask(deleting.task.name || deleting.task.id)}
+          verb={common.delete}
+          danger
+          onSubmit={() => call("schedule.delete", { id: deleting.task.id })}
+          onClose={() => setDeleting(undefined)}
+        >
+          <p>{t.deleteWarning}</p>
+        </Dialog>
+      )}
+    </Page>
+  );
+}
