@@ -20,8 +20,9 @@ func TestEndIsReportedOnceThoughMarkingItWasCutOff(t *testing.T) {
 	sessions := actors.Kind{Name: "session", New: listen, Messages: actors.Names{"prompt": session.Prompt{}}}
 	r.call("mine", "bash", `{"command":"echo $((6*7)); exit 3","run_in_background":true}`)
 
-	stuck := r.Kind()
+	stuck, marking := r.Kind(), make(chan struct{}, 2)
 	stuck.Effects[1] = actors.Repeatable("mark", func(ctx context.Context, _ actors.Run, _ markReported) (actors.Message, error) {
+		marking <- struct{}{}
 		<-ctx.Done()
 		return nil, ctx.Err()
 	})
@@ -34,9 +35,11 @@ func TestEndIsReportedOnceThoughMarkingItWasCutOff(t *testing.T) {
 			wantIn(t, m.News+m.Text, newsType, "exit code 3", "42")
 		}
 	}
+	<-marking
 	if err := r.System.Send(pathOf("bash-1"), follow{}); err != nil { // as after a failure to mark it
 		t.Fatal(err)
 	}
+	<-marking
 	stop()
 
 	stop = r.serve(memory, r.Kind(), outbox, sessions)

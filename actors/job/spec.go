@@ -103,7 +103,7 @@ func compile(rules []JobRule) (matchers []matcher, err error) {
 		}
 		m := matcher{metric: cmp.Or(rule.Metric, "match")}
 		if m.pattern, err = regexp.Compile(rule.Match); err != nil {
-			return nil, fmt.Errorf("metric %q needs RE2 syntax, which has no look-around: %w", m.metric, err)
+			return nil, fmt.Errorf("metric %q needs a regular expression in RE2 syntax: %w", m.metric, err)
 		}
 		matchers = append(matchers, m)
 	}

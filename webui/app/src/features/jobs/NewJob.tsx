@@ -42,13 +42,11 @@ export function NewJob({ onClose }: { onClose: () => void }) {
       <Fold summary={t.more}>
         <label className="field">
           <span>{t.gate}</span>
-          <input placeholder="test -f data.csv" {...field("gate")} />
-          <span className="muted small">{t.gateHelp}</span>
+          <input placeholder={t.gateHelp} {...field("gate")} />
         </label>
         <label className="field">
           <span>{t.health}</span>
-          <input {...field("health")} />
-          <span className="muted small">{t.healthHelp}</span>
+          <input placeholder={t.healthHelp} {...field("health")} />
         </label>
         <label className="field">
           <span>{t.interval}</span>
