@@ -19,6 +19,7 @@ import (
 
 	"kalo/actors"
 	"kalo/internal/atomicfile"
+	"kalo/internal/jsonfile"
 )
 
 const (
@@ -105,13 +106,13 @@ func (b *Inbox) scan() error {
 
 // load reads a file afresh, and notes in the index what it says or that it is broken.
 func (b *Inbox) load(id string) (entry InboxEntry, text []byte, ok bool) {
-	text, err := os.ReadFile(b.path(id))
+	text, err := jsonfile.Read(b.path(id))
 	if err == nil {
-		err = json.Unmarshal(text, &entry)
+		err = jsonfile.Decode(text, &entry)
 	}
-	if err != nil {
+	if err != nil || len(text) == 0 {
 		delete(b.index, id)
-		if !errors.Is(err, fs.ErrNotExist) {
+		if err != nil {
 			b.broken = append(b.broken, fmt.Sprintf("%s: %v; mend or delete it", b.path(id), err))
 		}
 		return InboxEntry{}, nil, false
