@@ -1,0 +1,91 @@
+import { Check, CheckCheck, Mail, Trash2 } from "lucide-react";
+import { useState } from "react";
+import type { InboxEntry } from "@/api.gen";
+import { language } from "@/lib/i18n";
+import { call } from "@/lib/rpc";
+import { IconButton } from "@/ui/IconButton";
+import { Failure, Notice } from "@/ui/Notice";
+import { Page } from "@/ui/Page";
+import { useCommon } from "@/ui/strings";
+import { complain } from "@/ui/Toast";
+import { OpenApproval } from "./OpenApproval";
+import { useStrings } from "./strings";
+import { useInbox } from "./useInbox";
+
+export default function InboxPage() {
+  const t = useStrings();
+  const [limit, setLimit] = useState(50);
+  const { data, error } = useInbox(limit);
+  const actions = data && data.unread > 0 && (
+    <IconButton icon={CheckCheck} label={t.readAll} onClick={() => call("inbox.read", { all: true }).catch(complain)} />
+  );
+  return (
+    <Page title={t.title} actions={actions}>
+      <Failure error={error} />
+      {data?.problems.map((problem) => (
+        <Failure key={problem} error={problem} />
+      ))}
+      {data && data.undelivered > 1 && (
+        <button className="button" onClick={() => call("inbox.retry", { all: true }).catch(complain)}>
+          {t.retryAll(data.undelivered)}
+        </button>
+      )}
+      {data?.notifications.length === 0 && <p className="muted">{t.empty}</p>}
+      {data?.notifications.map((entry) => (
+        <Notification key={entry.id} entry={entry} />
+      ))}
+      {data?.more && (
+        <button className="button quiet" onClick={() => setLimit(limit * 2)}>
+          {t.older}
+        </button>
+      )}
+    </Page>
+  );
+}
+
+function Notification({ entry }: { entry: InboxEntry }) {
+  const t = useStrings();
+  const common = useCommon();
+  const { id, title, text, time, read, session, approval, deliveries = {} } = entry;
+  const act = (method: "inbox.read" | "inbox.unread" | "inbox.remove" | "inbox.retry") => () =>
+    call(method, { id }).catch(complain);
+  const retry = (
+    <button className="button small" onClick={act("inbox.retry")}>
+      {common.retry}
+    </button>
+  );
+  return (
+    <article className="card card-body stack" aria-label={title}>
+      <div className="row">
+        <h2 className={`grow verbatim ${read ? "muted" : ""}`}>{title}</h2>
+        {!read && <span className="badge good">{t.fresh}</span>}
+        <IconButton
+          icon={read ? Mail : Check}
+          label={read ? t.unread : t.read}
+          onClick={act(read ? "inbox.unread" : "inbox.read")}
+        />
+        <IconButton icon={Trash2} label={common.delete} onClick={act("inbox.remove")} />
+      </div>
+      <p className="verbatim">{text}</p>
+      {session && approval && <OpenApproval session={session} id={approval} onDecided={act("inbox.read")} />}
+      {Object.entries(deliveries).map(
+        ([channel, { status, reason }]) =>
+          reason && (
+            <Notice key={channel} tone={status === "pending" ? "warning" : "danger"} action={retry}>
+              {(status === "pending" ? t.pending : t.undelivered)(channel, reason)}
+            </Notice>
+          ),
+      )}
+      <div className="row wrap small">
+        <time className="muted grow" dateTime={time}>
+          {new Date(time).toLocaleString(language.get(), { dateStyle: "medium", timeStyle: "short" })}
+        </time>
+        {session && (
+          <a href={`#/chat/${encodeURIComponent(session)}`} onClick={act("inbox.read")}>
+            {t.open}
+          </a>
+        )}
+      </div>
+    </article>
+  );
+}
