@@ -14,7 +14,7 @@ const (
 	hanAmount  = `(\d+\.\d+|` + hanNumber + `|半) *个?(半)?个? *(小时|钟头|刻钟|分钟|分|秒钟|秒|天|周|星期|礼拜|月|年|min|h)(半)?`
 	hanDelay   = `(?:` + hanAmount + ` *[零又]?)+`
 	hanHour    = `在? *(` + hanNumber + `) *[点时]`
-	hanAbout   = `(?:整|左右)?(?:的?时候)?`
+	hanAbout   = `(?:整|左右|之前|以前)?(?:的?时候)?`
 	// hanCounter is what makes a number a quantity: "9点20个单词" is at nine.
 	hanCounter = `0-9` + numerals + `个位本块元件次份张条杯人名岁号日月楼层页题道遍米公斤天分`
 )

@@ -60,6 +60,7 @@ func englishPieces() []piece {
 		{body: `weekly`, wordy: true, read: says(reading{repeat: Weekly})},
 		{body: enEvery + `month`, read: says(reading{repeat: Monthly})},
 		{body: `monthly`, wordy: true, read: says(reading{repeat: Monthly})},
+		{body: `()(sun)`, wordy: true, read: enDays},
 		{body: `(?:on )?(every |each |this coming |this |coming |next |last )?(` + enWeekday + `(?:(?:,? and |, ?| ?[/&] ?)` + enWeekday + `)*)`, read: enDays},
 		{body: `(?:every |from )?(` + enWeekday + `)(?: ?- ?| to | through | thru )(` + enWeekday + `)`, read: func(g []string) reading {
 			return reading{repeat: Weekly, weekdays: weekdayRange(enDay(g[1]), enDay(g[2]))}

@@ -95,13 +95,23 @@ func digitalClock(hour, minute string) reading {
 	return reading{hour: &h, minute: number(minute), bare: len(hour) == 1 && h < 7}
 }
 
+// shortDate reads a month and a day, in whichever order they fit, and perhaps a year.
+func shortDate(g []string) reading {
+	r := reading{year: number(g[3]), month: ordinal(g[1]), day: ordinal(g[2])}
+	if r.month > 12 {
+		r.month, r.day = r.day, r.month
+	}
+	r.swappable = r.day <= 12 && r.day != r.month
+	return r
+}
+
 // numericPieces are the ways to write a time in digits alone.
 func numericPieces() []piece {
 	return []piece{
-		{body: `(\d{4})[-/.](\d\d?)[-/.](\d\d?)[日号]?`, after: `\D|$`, read: func(g []string) reading {
+		{body: `(?:on |在 *)?(\d{4})[-/.](\d\d?)[-/.](\d\d?)[日号]?`, after: `\D|$`, read: func(g []string) reading {
 			return reading{year: ordinal(g[1]), month: ordinal(g[2]), day: ordinal(g[3])}
 		}},
-		{body: `(\d{4})-(\d\d)-(\d\d)[t ](\d\d):(\d\d)(?::\d\d(?:\.\d+)?)?(z|[+-]\d\d:\d\d)?`, after: wordEnd, read: func(g []string) reading {
+		{body: `(?:(?:on|at) |在 *)?(\d{4})-(\d\d)-(\d\d)[t ](\d\d):(\d\d)(?::\d\d(?:\.\d+)?)?(z|[+-]\d\d:\d\d)?`, after: wordEnd, read: func(g []string) reading {
 			r := digitalClock(g[4], g[5])
 			r.year, r.month, r.day = ordinal(g[1]), ordinal(g[2]), ordinal(g[3])
 			if t, err := time.Parse("Z07:00", strings.ToUpper(g[6])); err == nil {
@@ -110,14 +120,9 @@ func numericPieces() []piece {
 			}
 			return r
 		}},
-		{body: `(\d\d?)/(\d\d?)(?:/(\d{4}))?`, after: `[^0-9/]|$`, wordy: true, read: func(g []string) reading {
-			r := reading{year: number(g[3]), month: ordinal(g[1]), day: ordinal(g[2])}
-			if r.month > 12 {
-				r.month, r.day = r.day, r.month
-			}
-			r.swappable = r.day <= 12 && r.day != r.month
-			return r
-		}},
+		{body: `(?:on )?(\d\d?)/(\d\d?)(?:/(\d{4}))?`, after: `[^0-9/]|$`, wordy: true, read: shortDate},
+		{body: `(?:on )?(\d\d?)[.-](\d\d?)()[日号]?`, after: ` +(?:at )?\d\d?(?::|点|[ap]m)| *(?:[上中下]午|[早晚]上)`, wordy: true, read: shortDate},
+		{body: `\d\d?:\d\d ?[-~–] ?\d\d?:\d\d`, read: says(reading{hour: new(0), doubt: &askOne})},
 		{body: `(?:at +|@ *|在 *)?(\d\d?) ?: ?(\d\d)(?::\d\d)?(?:分|整|左右)?(?:的?时候)?`, after: `[^0-9:]|:\D|$`, read: func(g []string) reading {
 			return digitalClock(g[1], g[2])
 		}},

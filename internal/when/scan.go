@@ -39,8 +39,8 @@ var (
 	leadIn   = pattern(`^ *` + ask + `?[ ,:]*`)
 	glue     = pattern(`^(?:[ ,]|的|(?:on|of)\b)*(?:` + ask + ` *)?`)
 	standOff = pattern(`^(?:$|[,;.。]| +(?:to|that)\b| *` + ask + `)`)
-	opening  = pattern(`^[` + separators + `]*(?:` + ask + `|(?:to|that)\b|的)?`)
-	closing  = pattern(`(?:\b(?:at|on|by)|在|` + ask + `)? *$`)
+	opening  = pattern(`^(?:[ ,;:!、。·—–]|[.-] )*(?:` + ask + `|(?:to|that)\b|的)?`)
+	closing  = pattern(`(?:在|` + ask + `)? *$`)
 	trailing = pattern(`^[` + separators + `]*(?:` + ask + `|please)?[` + separators + `]*$`)
 	topic    = pattern(`\b(?:for|about|until|till|before|after|from|of|to) +$`)
 	choice   = pattern(`^ *(?:和|或者?|还是|跟|及|、|到|至|~|-|–|/|&|and|or|to|until) *$`)
@@ -64,9 +64,10 @@ type scanner struct {
 
 // pieceAt returns the longest piece that starts at a byte.
 func (s scanner) pieceAt(at int) (r reading, end int, wordy bool) {
-	end = at
+	const longest = 120 // bytes; it keeps the cost of a phrase in line with its length
+	end, window := at, s.text[at:min(at+longest, len(s.text))]
 	for _, p := range pieces() {
-		if m := p.re.FindStringSubmatch(s.text[at:]); m != nil && at+len(m[1]) > end {
+		if m := p.re.FindStringSubmatch(window); m != nil && at+len(m[1]) > end {
 			r, end, wordy = p.read(m[1:]), at+len(m[1]), p.wordy
 		}
 	}
