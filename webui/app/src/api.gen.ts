@@ -33,6 +33,17 @@ export interface ConfigureParams {
   model?: string;
 }
 
+export interface CronParams {
+  cron: string;
+  timezone?: string;
+  after?: string;
+  count?: number;
+}
+
+export interface CronTimes {
+  times: string[];
+}
+
 export interface CustomApproveParams {
   name: string;
   hash: string;
@@ -58,9 +69,25 @@ export interface DeadLetter {
   time: string;
 }
 
+export interface DeleteSkill {
+  name: string;
+}
+
+export interface DeletedSkill {
+  trash: string;
+}
+
+export interface Delivery {
+  status: string;
+  since: string;
+  reason?: string;
+  strikes?: number;
+}
+
 export interface Details {
   diff?: string;
   todos?: Todo[];
+  denied?: boolean;
   session?: string;
 }
 
@@ -86,12 +113,82 @@ export interface Failure {
   delay_ms: number;
 }
 
+export interface FeedFile {
+  spec: unknown;
+  version?: string;
+}
+
+export interface FeedItem {
+  text: string;
+  trend: string | null;
+  link?: string;
+}
+
+export interface FeedList {
+  feeds: FeedView[];
+  problems: string[];
+}
+
+export interface FeedPreview {
+  snapshot: FeedSnapshot;
+  reply: string;
+  warnings: string[];
+}
+
+export interface FeedRef {
+  id: string;
+}
+
+export interface FeedSnapshot {
+  id: string;
+  at: string;
+  ok: boolean;
+  ms: number;
+  items: FeedItem[];
+  error?: string;
+  stale?: boolean;
+  itemsAt?: string;
+}
+
+export interface FeedView {
+  id: string;
+  name: string;
+  surface: string;
+  every_sec: number;
+  state: string;
+  failures: number;
+  next_at?: string;
+  snapshot: FeedSnapshot;
+  more: number;
+}
+
 export interface FileChange {
   path: string;
   kind: string;
   added: number;
   removed: number;
   unsaved?: boolean;
+}
+
+export interface Finding {
+  file: string;
+  line: number;
+  reason: string;
+  text: string;
+}
+
+export interface Firing {
+  id: string;
+  cause: string;
+  started: string;
+  ended?: string;
+  result?: string;
+  output?: string;
+  session?: string;
+}
+
+export interface FiringList {
+  runs: Firing[];
 }
 
 export interface ForkParams {
@@ -104,6 +201,53 @@ export interface GetParams {
   limit?: number | null;
 }
 
+export interface GetSkill {
+  name: string;
+  workspace?: string;
+  file?: string;
+}
+
+export interface ImportSkill {
+  path?: string;
+  data?: string;
+  fileName?: string;
+}
+
+export interface InboundHook {
+  path: string;
+  secret: string;
+}
+
+export interface InboxChoice {
+  id?: string;
+  all?: boolean;
+}
+
+export interface InboxEntry {
+  title: string;
+  text: string;
+  session?: string;
+  approval?: string;
+  id: string;
+  source: string;
+  time: string;
+  read: boolean;
+  deliveries?: Record<string, Delivery>;
+}
+
+export interface InboxList {
+  notifications: InboxEntry[];
+  more: boolean;
+  unread: number;
+  undelivered: number;
+  problems: string[];
+}
+
+export interface InboxQuery {
+  limit?: number;
+  unread?: boolean;
+}
+
 export interface Info {
   path: string;
   kind: string;
@@ -113,6 +257,94 @@ export interface Info {
   owner?: string;
   failure?: string;
   retry_at?: string;
+}
+
+export interface JobInfo {
+  id: string;
+  label: string;
+  status: string;
+  phase: string;
+  exit_code: number | null;
+  detail?: string;
+  session?: string;
+  started_at?: string;
+  finished_at?: string;
+}
+
+export interface JobKillParams {
+  id: string;
+  reason?: string;
+}
+
+export interface JobList {
+  jobs: JobInfo[];
+  problems: string[];
+}
+
+export interface JobMetric {
+  name: string;
+  latest: string;
+  points: number[];
+}
+
+export interface JobMetrics {
+  metrics: JobMetric[];
+}
+
+export interface JobOutput {
+  text: string;
+  start: number;
+  end: number;
+  first: number;
+  size: number;
+}
+
+export interface JobOutputParams {
+  id: string;
+  offset?: number;
+  limit?: number;
+}
+
+export interface JobParams {
+  id: string;
+}
+
+export interface JobProbe {
+  script: string;
+  intervalSec?: number;
+}
+
+export interface JobRule {
+  match: string;
+  metric?: string;
+}
+
+export interface JobRunParams {
+  command: string;
+  label?: string;
+  gate?: JobProbe | null;
+  health?: JobProbe | null;
+  rules?: JobRule[];
+  id?: string;
+  workspace?: string;
+}
+
+export interface JobView {
+  id: string;
+  label: string;
+  status: string;
+  phase: string;
+  exit_code: number | null;
+  detail?: string;
+  session?: string;
+  started_at?: string;
+  finished_at?: string;
+  command: string;
+  workspace: string;
+  gate?: JobProbe | null;
+  health?: JobProbe | null;
+  output: string;
+  output_start: number;
 }
 
 export interface LetterList {
@@ -142,6 +374,10 @@ export interface ListParams {
   prefix?: string;
 }
 
+export interface ListSkills {
+  workspace?: string;
+}
+
 export interface Listing {
   tools: CustomStatus[];
 }
@@ -149,6 +385,69 @@ export interface Listing {
 export interface Lost {
   code: string;
   message: string;
+}
+
+export interface MCPAdded {
+  names: string[];
+}
+
+export interface MCPEdit {
+  name: string;
+  transport?: string | null;
+  command?: string | null;
+  args?: string[];
+  cwd?: string | null;
+  url?: string | null;
+  env?: Record<string, string>;
+  headers?: Record<string, string>;
+  enabled?: boolean | null;
+}
+
+export interface MCPHealth {
+  name: string;
+  status: string;
+  tools: number;
+  reason?: string;
+  stderr?: string;
+  failures?: number;
+  retry_at?: string;
+}
+
+export interface MCPInfo {
+  server: MCPServer;
+  health: MCPHealth;
+}
+
+export interface MCPList {
+  servers: MCPInfo[];
+  on_demand: boolean;
+  problem?: string;
+}
+
+export interface MCPName {
+  name: string;
+}
+
+export interface MCPPaste {
+  json: string;
+  name?: string;
+}
+
+export interface MCPServer {
+  name: string;
+  transport: string;
+  command?: string;
+  args?: string[];
+  cwd?: string;
+  env?: Record<string, string>;
+  url?: string;
+  headers?: Record<string, string>;
+  enabled: boolean;
+}
+
+export interface MCPSwitch {
+  name: string;
+  enabled: boolean;
 }
 
 export interface ModelInfo {
@@ -171,6 +470,16 @@ export interface Note {
   report?: Report | null;
 }
 
+export interface Notification {
+  title: string;
+  text: string;
+  session?: string;
+  approval?: string;
+  id: string;
+  source: string;
+  time: string;
+}
+
 export interface PathParams {
   path: string;
 }
@@ -187,6 +496,22 @@ export interface Preset {
 
 export interface PresetList {
   presets: Preset[];
+}
+
+export interface Prompt {
+  id: string;
+  title: string;
+  content: string;
+  updated: string;
+  error?: string;
+}
+
+export interface PromptRef {
+  id: string;
+}
+
+export interface Prompts {
+  prompts: Prompt[];
 }
 
 export interface ProviderEdit {
@@ -228,6 +553,30 @@ export interface Ref {
   session: string;
 }
 
+export interface ReminderInfo {
+  id?: string;
+  at: string;
+  repeat: string;
+  text: string;
+  timezone: string;
+  when: string;
+  when_zh: string;
+}
+
+export interface ReminderList {
+  reminders: ReminderInfo[];
+  problems: string[];
+}
+
+export interface ReminderPhrase {
+  text: string;
+  now?: string;
+}
+
+export interface ReminderRef {
+  id: string;
+}
+
 export interface RenameParams {
   session: string;
   title: string;
@@ -242,6 +591,16 @@ export interface Report {
   changes?: FileChange[];
 }
 
+export interface RestoreSkills {
+  name?: string;
+  force?: boolean;
+}
+
+export interface RestoredSkills {
+  restored: string[];
+  kept: string[];
+}
+
 export interface Retry {
   attempt: number;
   at: string;
@@ -254,12 +613,69 @@ export interface Risk {
   network?: boolean;
   deletes?: boolean;
   extends?: boolean;
+  tool?: string;
 }
 
 export interface SandboxStatus {
   files: boolean;
   network: boolean;
   detail: string;
+}
+
+export interface SavePrompt {
+  id?: string;
+  title: string;
+  content: string;
+}
+
+export interface SaveSkill {
+  name?: string;
+  content: string;
+  hash?: string;
+}
+
+export interface Schedule {
+  id: string;
+  name: string;
+  kind: string;
+  schedule: string;
+  timezone?: string;
+  cwd?: string;
+  script?: string;
+  sandbox?: string;
+  prompt?: string;
+  model?: string;
+  mode?: string;
+  cooldownMin?: number;
+  timeoutSec?: number;
+  enabled?: boolean | null;
+}
+
+export interface ScheduledEdit {
+  task: Schedule;
+  revision?: string;
+}
+
+export interface ScheduledRef {
+  id: string;
+}
+
+export interface ScheduledSwitch {
+  id: string;
+  enabled: boolean;
+}
+
+export interface ScheduledTask {
+  task: Schedule;
+  revision: string;
+  zone: string;
+  next?: string;
+  status: string;
+  current?: Firing | null;
+  last?: Firing | null;
+  failures: number;
+  webhook: boolean;
+  problem?: string;
 }
 
 export interface SendParams {
@@ -303,6 +719,31 @@ export interface SessionList {
   sessions: Summary[];
 }
 
+export interface Skill {
+  name: string;
+  description: string;
+  path: string;
+  origin: string;
+  status: string;
+  error?: string;
+  manual: boolean;
+  edited: boolean;
+  hash: string;
+  findings: Finding[];
+}
+
+export interface SkillCatalog {
+  skills: Skill[];
+  removed: string[];
+  problems: string[];
+}
+
+export interface SkillDetail {
+  skill: Skill;
+  files: string[];
+  content: string;
+}
+
 export interface Spent {
   calls: number;
   input: number;
@@ -332,9 +773,38 @@ export interface TestResult {
   reply: string;
 }
 
+export interface Timetable {
+  tasks: ScheduledTask[];
+  problems: string[];
+  timezone: string;
+}
+
 export interface Todo {
   text: string;
   status: string;
+}
+
+export interface ToolInfo {
+  name: string;
+  source: string;
+  description: string;
+  enabled: boolean;
+}
+
+export interface ToolList {
+  tools: ToolInfo[];
+  problem?: string;
+}
+
+export interface ToolSwitch {
+  name: string;
+  enabled: boolean;
+}
+
+export interface TrustSkill {
+  name: string;
+  workspace?: string;
+  hash: string;
 }
 
 export interface TurnEnded {
@@ -389,6 +859,33 @@ export interface Methods {
   "actors.retry": { params: LetterParams; result: Empty };
   "commands.list": { params: Empty; result: Table };
   "events.subscribe": { params: Subscription; result: Empty };
+  "feeds.delete": { params: FeedRef; result: Empty };
+  "feeds.get": { params: FeedRef; result: FeedFile };
+  "feeds.list": { params: Empty; result: FeedList };
+  "feeds.preview": { params: FeedFile; result: FeedPreview };
+  "feeds.pull": { params: FeedRef; result: Empty };
+  "feeds.save": { params: FeedFile; result: FeedRef };
+  "inbox.list": { params: InboxQuery; result: InboxList };
+  "inbox.read": { params: InboxChoice; result: Empty };
+  "inbox.remove": { params: InboxChoice; result: Empty };
+  "inbox.retry": { params: InboxChoice; result: Empty };
+  "inbox.unread": { params: InboxChoice; result: Empty };
+  "job.delete": { params: JobParams; result: Empty };
+  "job.get": { params: JobParams; result: JobView };
+  "job.kill": { params: JobKillParams; result: JobInfo };
+  "job.list": { params: Empty; result: JobList };
+  "job.metrics": { params: JobParams; result: JobMetrics };
+  "job.output": { params: JobOutputParams; result: JobOutput };
+  "job.run": { params: JobRunParams; result: JobParams };
+  "mcp.add": { params: MCPPaste; result: MCPAdded };
+  "mcp.enable": { params: MCPSwitch; result: Empty };
+  "mcp.list": { params: Empty; result: MCPList };
+  "mcp.remove": { params: MCPName; result: Empty };
+  "mcp.restart": { params: MCPName; result: Empty };
+  "mcp.save": { params: MCPEdit; result: Empty };
+  "prompts.delete": { params: PromptRef; result: Empty };
+  "prompts.list": { params: Empty; result: Prompts };
+  "prompts.save": { params: SavePrompt; result: Prompt };
   "providers.default": { params: ModelRef; result: Empty };
   "providers.delete": { params: ProviderRef; result: Empty };
   "providers.list": { params: Empty; result: ProviderList };
@@ -396,6 +893,20 @@ export interface Methods {
   "providers.presets": { params: Empty; result: PresetList };
   "providers.save": { params: ProviderEdit; result: Empty };
   "providers.test": { params: ProviderEdit; result: TestResult };
+  "reminder.add": { params: ReminderPhrase; result: ReminderInfo };
+  "reminder.list": { params: Empty; result: ReminderList };
+  "reminder.parse": { params: ReminderPhrase; result: ReminderInfo };
+  "reminder.remove": { params: ReminderRef; result: Empty };
+  "schedule.delete": { params: ScheduledRef; result: Empty };
+  "schedule.enable": { params: ScheduledSwitch; result: Empty };
+  "schedule.history": { params: ScheduledRef; result: FiringList };
+  "schedule.list": { params: Empty; result: Timetable };
+  "schedule.next": { params: CronParams; result: CronTimes };
+  "schedule.run": { params: ScheduledRef; result: Empty };
+  "schedule.save": { params: ScheduledEdit; result: ScheduledTask };
+  "schedule.set_webhook": { params: ScheduledSwitch; result: InboundHook };
+  "schedule.stop": { params: ScheduledRef; result: Empty };
+  "schedule.webhook": { params: ScheduledRef; result: InboundHook };
   "server.info": { params: Empty; result: ServerInfo };
   "session.approve": { params: SessionApproveParams; result: Empty };
   "session.configure": { params: ConfigureParams; result: Empty };
@@ -406,18 +917,39 @@ export interface Methods {
   "session.rename": { params: RenameParams; result: Empty };
   "session.send": { params: SendParams; result: Receipt };
   "session.stop": { params: Ref; result: Empty };
+  "skills.delete": { params: DeleteSkill; result: DeletedSkill };
+  "skills.get": { params: GetSkill; result: SkillDetail };
+  "skills.import": { params: ImportSkill; result: Skill };
+  "skills.list": { params: ListSkills; result: SkillCatalog };
+  "skills.restore": { params: RestoreSkills; result: RestoredSkills };
+  "skills.save": { params: SaveSkill; result: Skill };
+  "skills.trust": { params: TrustSkill; result: Empty };
   "tools.approve": { params: CustomApproveParams; result: Empty };
   "tools.custom": { params: Empty; result: Listing };
+  "tools.list": { params: Empty; result: ToolList };
+  "tools.switch": { params: ToolSwitch; result: Empty };
 }
 
 export interface Events {
   "actor.dead_letter": DeadLetter;
   "actor.failed": Failure;
   "events.gap": Empty;
+  "feed.tick": FeedView;
+  "feeds.changed": Empty;
+  "inbox.added": Notification;
+  "inbox.changed": Empty;
+  "job.changed": JobParams;
+  "job.output": JobParams;
+  "mcp.status": MCPHealth;
+  "reminder.changed": Empty;
+  "schedule.changed": Empty;
+  "schedule.ended": Firing;
+  "schedule.started": Firing;
   "session.changed": Summary;
   "session.deleted": Empty;
   "session.delta": Draft;
   "session.line": Line;
+  "session.queued": Empty;
   "turn.ended": TurnEnded;
   "turn.started": TurnStarted;
 }
