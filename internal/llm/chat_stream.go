@@ -34,7 +34,7 @@ func (chat) stream(x *exchange, r *reply) error {
 	if err != nil && (r.finish == "" || stated && f.kind != Transient) {
 		return err
 	}
-	if doer.events.done {
+	if doer.events.done || c.sawWhole && !doer.events.framed {
 		r.finish = cmp.Or(r.finish, finishUnstated)
 	}
 	c.end()
@@ -53,6 +53,7 @@ type chatReader struct {
 	// progressed says whether the latest chunk added to the reply.
 	progressed bool
 	sawDelta   bool
+	sawWhole   bool
 }
 
 func newChatReader(r *reply) *chatReader {
@@ -89,6 +90,7 @@ func (c *chatReader) read(chunk gjson.Result) error {
 	// A whole message stands in for a stream, or repeats one.
 	if whole.IsObject() && !c.sawDelta {
 		c.readDelta(whole)
+		c.sawWhole = true
 	}
 	return nil
 }

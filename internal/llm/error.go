@@ -3,6 +3,7 @@ package llm
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -23,6 +24,7 @@ const (
 	Transient  Kind = "transient"  // a rate limit, an outage, a cut or stalled reply
 	Overflow   Kind = "overflow"   // the conversation does not fit in the window
 	Moderation Kind = "moderation" // a content filter refused the input or the reply
+	Signature  Kind = "signature"  // signed reasoning in the history is no longer accepted
 	Auth       Kind = "auth"       // the key was refused
 	Billing    Kind = "billing"    // the account has run out
 	Rejected   Kind = "rejected"   // anything else that the provider will not do
@@ -64,6 +66,8 @@ func (f *failure) usualWords() (what, remedy string) {
 		return "found the conversation too long", "compact it, or check the model's contextWindow in models.json"
 	case Moderation:
 		return "stopped this by content moderation", "leave that content out, or use another model"
+	case Signature:
+		return "refused its own earlier reasoning", "start a /new session, or use another model"
 	case Auth:
 		return "refused the API key", "check that the key is set and belongs to this host, region and plan"
 	case Billing:
@@ -208,6 +212,8 @@ func classify(status int, code, text string) Kind {
 		// Qwen uses OpenAI's code for a per-minute limit, and links to its token-limit page.
 		says("insufficient_quota") && !limited && !says("aliyun", "alibabacloud", "token-limit"):
 		return Billing
+	case says("signature") && says("thinking", "thought"), says("encrypted content", "encrypted_content"):
+		return Signature // relays pass it on as a 429 too
 	case status == http.StatusTooManyRequests, limited, code == "1302":
 		return Transient
 	case status == http.StatusRequestEntityTooLarge, code == "1261",
@@ -226,6 +232,14 @@ func classify(status int, code, text string) Kind {
 		return Rejected
 	}
 	return Transient // an unknown failure in mid-reply
+}
+
+// blamesThinking reports whether a request was refused for its thinking level.
+func blamesThinking(err error) bool {
+	f, ok := errors.AsType[*failure](err)
+	return ok && f.kind == Rejected && f.status != 0 && slices.ContainsFunc([]string{"think", "reasoning", "effort", "思考"}, func(word string) bool {
+		return strings.Contains(strings.ToLower(f.words), word)
+	})
 }
 
 func retryAfter(header http.Header) time.Duration {

@@ -22,9 +22,11 @@ type events struct {
 	line    []byte
 	afterCR bool
 	pending []byte // an object that spans lines
-	noise   []byte // the start of what was neither an event nor a comment
+	noise   []byte // the start of what, since the last event, was neither an event nor a comment
 
 	started bool // an event has arrived
+	framed  bool // a line has begun with "data:"
+	failing bool // the event that is arriving is named "error"
 	done    bool // the stream ended with [DONE]
 }
 
@@ -35,7 +37,8 @@ func newEvents(r io.Reader) *events {
 // next returns the next event, io.EOF after the last, or the failure that an event reports.
 func (e *events) next() (gjson.Result, error) {
 	data, err := e.nextData()
-	if errors.Is(err, io.EOF) && !e.started && len(e.noise) > 0 {
+	// A proxy may put its own words, and a [DONE], in place of the rest of a reply.
+	if errors.Is(err, io.EOF) && len(e.noise) > 0 {
 		return gjson.Result{}, &failure{
 			kind: Transient, what: "sent something other than a model's reply", words: pageTitle(string(e.noise)),
 			remedy: "check the proxy and the provider's baseUrl",
@@ -44,10 +47,13 @@ func (e *events) next() (gjson.Result, error) {
 	if err != nil {
 		return gjson.Result{}, err
 	}
-	e.started = true
+	e.started, e.noise = true, nil
 	event := gjson.ParseBytes(data)
 	if event.IsArray() {
 		event = event.Get("0") // Gemini wraps errors so
+	}
+	if e.failing {
+		return event, readFailure(0, event)
 	}
 	return event, eventFailure(event)
 }
@@ -59,17 +65,18 @@ func (e *events) nextData() ([]byte, error) {
 			return nil, err
 		}
 		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
-		data, isData := bytes.CutPrefix(line, []byte("data:"))
-		data = bytes.TrimSpace(data)
+		data, isData := e.dataOf(line)
 
 		switch {
-		case len(data) == 0, !isData && isOtherField(line):
+		case len(data) == 0:
 		case string(data) == "[DONE]":
 			e.done = true
 		case len(e.pending) > 0:
 			if e.pending = append(e.pending, data...); len(e.pending) > maxEvent {
 				return nil, errTooLarge("an event", maxEvent)
 			}
+		case data[0] != '{' && e.failing:
+			return marshal(object{"message": string(data)}), nil
 		case data[0] != '{' && data[0] != '[', !isData && len(e.noise) > 0 && !e.started:
 			e.noise = append(append(e.noise, ' '), data...)
 			e.noise = e.noise[:min(len(e.noise), maxNoise)]
@@ -79,12 +86,15 @@ func (e *events) nextData() ([]byte, error) {
 			e.pending = append(e.pending, data...)
 		}
 
-		if len(e.pending) > 0 && (len(line) == 0 || err != nil || e.done) {
+		if len(e.pending) > 0 && (len(line) == 0 && e.framed || err != nil || e.done) {
 			return e.takePending()
 		}
 		if err != nil {
 			break
 		}
+	}
+	if e.failing {
+		return []byte("{}"), nil
 	}
 	return nil, io.EOF
 }
@@ -99,9 +109,24 @@ func (e *events) takePending() ([]byte, error) {
 	return data, nil
 }
 
-func isOtherField(line []byte) bool {
-	name, _, ok := bytes.Cut(line, []byte(":"))
-	return ok && (len(name) == 0 || string(name) == "event" || string(name) == "id" || string(name) == "retry")
+// dataOf returns what a line adds to an event: a data field's value, or all of a line that is no field.
+func (e *events) dataOf(line []byte) (data []byte, isField bool) {
+	name, value, _ := bytes.Cut(line, []byte(":"))
+	value = bytes.TrimSpace(value)
+	switch string(name) {
+	case "data":
+		e.framed = true
+		return value, true
+	case "error": // llama.cpp's own field
+		e.failing = true
+		return value, true
+	case "event":
+		e.failing = e.failing || string(value) == "error"
+		return nil, true
+	case "", "id", "retry":
+		return nil, true
+	}
+	return line, false
 }
 
 // readLine returns a line that ends in LF, CRLF or CR, or the rest with an error.

@@ -25,7 +25,11 @@ type Client struct {
 	messages  messageCache
 	tools     toolCache
 	repairers sync.Pool
+	// refusedLevels holds each modelLevel that was refused, and then answered with no level.
+	refusedLevels sync.Map
 }
+
+type modelLevel struct{ model, level string }
 
 // New returns a client that connects as base does; nil means http.DefaultClient.
 func New(base *http.Client) *Client {
@@ -102,26 +106,43 @@ func dialectOf(m config.Model) (dialect, error) {
 // Every call in the message has an id of its own. Its arguments are a JSON
 // object, or a JSON string holding what the model wrote if that is not one.
 // Calls cut by the output cap are left out.
+//
+// One thinking level serves all of a person's models, and many models take
+// only some levels. One that refuses the level is asked again with none.
 func (c *Client) Stream(ctx context.Context, req Request, onDelta func(Delta)) (transcript.Message, error) {
 	req.Model = withQuirks(req.Model)
 	d, err := dialectOf(req.Model)
 	if err != nil {
 		return transcript.Message{}, err
 	}
+	level := modelLevel{req.Model.Ref(), req.Thinking}
+	if _, refused := c.refusedLevels.Load(level); refused {
+		req.Thinking = ""
+	}
+	msg, badLevel, err := c.attempt(ctx, d, &req, onDelta)
+	if badLevel && thinkingOf(&req) != (thinking{}) {
+		req.Thinking = ""
+		if msg, _, err = c.attempt(ctx, d, &req, onDelta); err == nil {
+			c.refusedLevels.Store(level, true)
+		}
+	}
+	return msg, err
+}
+
+func (c *Client) attempt(ctx context.Context, d dialect, req *Request, onDelta func(Delta)) (msg transcript.Message, badLevel bool, err error) {
 	x := c.begin(ctx, req.Model, req.Idle)
 	defer x.close()
-	x.body, x.inputTokens = c.encode(d, &req)
+	x.body, x.inputTokens = c.encode(d, req)
 
 	r := reply{onDelta: onDelta}
 	if err := d.stream(x, &r); err != nil {
-		return transcript.Message{}, x.explain(ctx, err)
+		return msg, blamesThinking(err), x.explain(ctx, err)
 	}
-	msg, err := r.message(req.Model, x.inputTokens)
-	if err != nil {
-		return transcript.Message{}, x.explain(ctx, err)
+	if msg, err = r.message(req.Model, x.inputTokens); err != nil {
+		return msg, false, x.explain(ctx, err)
 	}
 	x.drain()
-	return msg, nil
+	return msg, false, nil
 }
 
 // ListModels returns the ids of the models that m's provider offers.

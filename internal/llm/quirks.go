@@ -31,7 +31,9 @@ func withQuirks(m config.Model) config.Model {
 	at := func(domain string) bool { return host == domain || strings.HasSuffix(host, "."+domain) }
 	switch {
 	case at("deepseek.com"), at("moonshot.ai"), at("moonshot.cn"):
-		c.ThinkingFormat = cmp.Or(c.ThinkingFormat, thinkDeepSeek)
+		if !strings.HasPrefix(m.ID, "kimi-k3") { // which takes reasoning_effort
+			c.ThinkingFormat = cmp.Or(c.ThinkingFormat, thinkDeepSeek)
+		}
 		c.RequiresReasoningContent = true
 	case at("z.ai"), at("bigmodel.cn"):
 		c.ThinkingFormat = cmp.Or(c.ThinkingFormat, thinkZAI)
