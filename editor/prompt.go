@@ -3,7 +3,6 @@ package editor
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/coder/acp-go-sdk"
 
@@ -107,18 +106,17 @@ func (t *thread) address(p *slot.SendParams) {
 	}
 }
 
-// stopReason goes by the wording of a failure, as a report does not class it.
 func stopReason(report session.Report) (acp.StopReason, error) {
 	switch {
 	case report.Outcome == session.Answered:
 		return acp.StopReasonEndTurn, nil
 	case report.Outcome == session.Stopped:
 		return acp.StopReasonCancelled, nil
-	case strings.HasPrefix(report.Error, "The reply was cut off at the model's output limit"):
+	case report.Cause == session.CauseOutputLimit:
 		return acp.StopReasonMaxTokens, nil
-	case strings.HasPrefix(report.Error, "The turn reached its limit"):
+	case report.Cause == session.CauseStepLimit:
 		return acp.StopReasonMaxTurnRequests, nil
-	case strings.Contains(report.Error, "The model will no longer see this turn"):
+	case report.Cause == session.CauseModeration:
 		return acp.StopReasonRefusal, nil
 	default:
 		return "", errors.New(report.Error)

@@ -53,6 +53,8 @@ type refused struct {
 	RetryAfter time.Duration `json:"retryAfter,omitempty"`
 	// Images says that the request had images, and that the provider objects to one.
 	Images bool `json:"images,omitempty"`
+	// Signed says the same of signed reasoning.
+	Signed bool `json:"signed,omitempty"`
 }
 
 // crowded means that the context is too near the model's window to be sent.
@@ -98,6 +100,9 @@ func (v *Service) ask(ctx context.Context, run actors.Run, e askModel) (actors.M
 		}
 		if blamesImage(err) && slices.ContainsFunc(history.items, item.hasImage) {
 			return refused{Kind: llm.Rejected, Reason: err.Error(), Images: true}, nil
+		}
+		if failure, ok := errors.AsType[*llm.Error](err); ok && failure.Kind == llm.Signature {
+			return refused{Kind: failure.Kind, Reason: err.Error(), Signed: slices.ContainsFunc(history.items, item.isSigned)}, nil
 		}
 		return refusal(err)
 	}

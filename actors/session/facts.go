@@ -31,6 +31,7 @@ const (
 	typeStub      = "kalo-stub"       // string: long results before this entry are left out
 	typeWithheld  = "kalo-withheld"   // string: all from this entry to here is left out
 	typeNoImages  = "kalo-no-images"  // null: images before here are left out
+	typeUnsigned  = "kalo-unsigned"   // null: signed reasoning before here is left out
 	typeVerdict   = "kalo-verdict"    // string: a judge's reason
 	typeNudge     = "kalo-nudge"      // a custom_message: what Kalo itself tells the model
 )

@@ -50,6 +50,8 @@ func historyOf(path []*transcript.Entry, scratch *scratch) *history {
 			h.withhold(dataOf[string](e))
 		case typeNoImages:
 			h.dropImages()
+		case typeUnsigned:
+			h.unsign()
 		}
 		if m := e.ForModel(); m != nil {
 			h.items = append(h.items, item{e.ID, m})
@@ -124,6 +126,23 @@ func (h *history) dropImages() {
 		if it.hasImage() {
 			rest := slices.DeleteFunc(slices.Clone(it.message.Content), isImage)
 			h.rewrite(i, append(rest, transcript.Text("[An image is left out: the provider refused a request that held it.]")...))
+		}
+	}
+}
+
+// isSigned reports whether the item has reasoning that would go back to the model that made it.
+func (it item) isSigned() bool {
+	return it.message.Model != "" && slices.ContainsFunc(it.message.Content, func(b transcript.Block) bool {
+		return b.ThinkingSignature != "" || b.ThoughtSignature != ""
+	})
+}
+
+// unsign makes signed replies look like another model's, whose reasoning is never sent.
+func (h *history) unsign() {
+	for i, it := range h.items {
+		if it.isSigned() {
+			h.rewrite(i, it.message.Content)
+			h.items[i].message.Model = ""
 		}
 	}
 }

@@ -22,6 +22,7 @@ type retry struct{}
 func (c *session) ask(s *actors.Step) {
 	t := c.Turn
 	if limit := c.stepLimit(); t.Steps >= limit {
+		t.Cause = CauseStepLimit
 		c.abort(s, Failed, fmt.Sprintf("The turn reached its limit of %d model calls; say \"continue\" to go on.", limit))
 		return
 	}
@@ -71,6 +72,7 @@ func (c *session) replied(s *actors.Step, m replied) {
 	}
 	t.Answer = m.Message.Content.Text()
 	if m.Message.StopReason == transcript.StopLength {
+		t.Cause = CauseOutputLimit
 		c.abort(s, Failed, "The reply was cut off at the model's output limit; say \"continue\", or raise maxTokens in models.json.")
 		return
 	}
@@ -87,11 +89,16 @@ func (c *session) refused(s *actors.Step, m refused) {
 	case m.Kind == llm.Moderation:
 		// Left in the context, the text would get every later turn refused too.
 		c.record(s, custom(typeWithheld, t.First))
+		t.Cause = CauseModeration
 		c.abort(s, Failed, m.Reason+". The model will no longer see this turn, so you can go on; if the next is refused too, retry from an earlier message.")
 	case m.Images:
 		// As would the image.
 		c.record(s, custom(typeNoImages, nil))
 		c.note(s, "notice", "Going on without the images so far: %s", m.Reason)
+		c.ask(s)
+	case m.Signed:
+		c.record(s, custom(typeUnsigned, nil))
+		c.note(s, "notice", "Going on without the model's earlier reasoning, which its provider no longer accepts.")
 		c.ask(s)
 	case m.Kind == llm.Transient && t.Failures < settings.Retry.Attempts && m.RetryAfter <= maxRetryAfter:
 		wait := max(m.RetryAfter, actors.Backoff(settings.Retry.Delay, maxRetryDelay, t.Failures))

@@ -34,6 +34,24 @@ func TestARefusedImageDoesNotEndTheSession(t *testing.T) {
 	}
 }
 
+func TestRefusedReasoningDoesNotEndTheSession(t *testing.T) {
+	for _, message := range []string{"Invalid `signature` in `thinking` block", "The encrypted content could not be verified", "Corrupted thought signature"} {
+		r := newRig(t, func(r req) reply {
+			if r.Last().Text == "ponder" {
+				return reply{Text: "done", Reasoning: "pondered"}
+			}
+			return refusing("pondered", message)(r)
+		})
+		r.turn("ponder")
+		wantEnd(t, r.turn("one"), Answered, "heard: one")
+		wantEnd(t, r.turn("two"), Answered, "heard: two")
+		if n := len(r.model.Requests()); n != 4 || !strings.Contains(r.notes(), "earlier reasoning") {
+			t.Errorf("after %q there were %d requests, and the notes are %q", message, n, r.notes())
+		}
+		wantEnd(t, r.turn("pondered, says the user"), Failed, message)
+	}
+}
+
 func TestModerationDoesNotEndTheSession(t *testing.T) {
 	t.Run("when it is the summary that is refused", func(t *testing.T) {
 		r := newRig(t, func(r req) reply {

@@ -116,10 +116,21 @@ const (
 	Stopped  = "stopped"
 )
 
+// Cause is why a turn failed, where a client may want to act on it.
+type Cause string
+
+// The causes. Any other failure has none.
+const (
+	CauseOutputLimit Cause = "output_limit"
+	CauseStepLimit   Cause = "step_limit"
+	CauseModeration  Cause = "moderation"
+)
+
 // Report is the account of one turn.
 type Report struct {
 	Outcome string      `json:"outcome"`
 	Error   string      `json:"error,omitempty"`
+	Cause   Cause       `json:"cause,omitempty"`
 	Spent   usage.Spent `json:"spent"`
 	Judge   usage.Spent `json:"judge,omitzero"`
 	// Delegated is the part of Spent that subagents spent.
