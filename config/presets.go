@@ -23,23 +23,24 @@ func Presets() []Preset {
 	type names = []string
 	const reasons, sees, blind = true, true, false
 	var (
-		claude  = names{"claude-sonnet-4-6", "claude-opus-4-7", "claude-haiku-4-5"}
-		gemini  = names{"gemini-3.1-pro-preview", "gemini-3-flash-preview"}
-		kimi    = names{"kimi-k2.6"}
-		minimax = names{"MiniMax-M2.7"}
-		glm     = names{"glm-5.1"}
+		claude  = names{"claude-sonnet-5-5", "claude-opus-5-5"}
+		gemini  = names{"gemini-3.8-flash", "gemini-3.1-pro-preview"}
+		kimi    = names{"kimi-k3"}
+		minimax = names{"MiniMax-M3", "MiniMax-M2.7"}
+		glm     = names{"glm-5.3"}
 		qwen    = names{"qwen3.7-max", "qwen-plus"}
 
 		plain      = Compat{}
 		maxTokens  = Compat{MaxTokensField: "max_tokens"}
 		completion = Compat{MaxTokensField: "max_completion_tokens"}
-		echoing    = Compat{MaxTokensField: "max_tokens", ThinkingFormat: "deepseek", RequiresReasoningContent: true}
+		echoing    = Compat{MaxTokensField: "max_tokens", RequiresReasoningContent: true}
+		deepseek   = Compat{MaxTokensField: "max_tokens", ThinkingFormat: "deepseek", RequiresReasoningContent: true}
 		zai        = Compat{MaxTokensField: "max_tokens", ThinkingFormat: "zai"}
 		dashscope  = Compat{MaxTokensField: "max_tokens", ThinkingFormat: "qwen"}
 		router     = Compat{MaxTokensField: "max_tokens", ThinkingFormat: "openrouter"}
 	)
 	return []Preset{
-		{"deepseek", "DeepSeek", "https://api.deepseek.com", APICompletions, names{"DEEPSEEK_API_KEY"}, names{"deepseek-v4-pro", "deepseek-v4-flash"}, 128_000, reasons, blind, echoing},
+		{"deepseek", "DeepSeek", "https://api.deepseek.com", APICompletions, names{"DEEPSEEK_API_KEY"}, names{"deepseek-v4-pro", "deepseek-flash"}, 128_000, reasons, blind, deepseek},
 		{"anthropic", "Anthropic", "https://api.anthropic.com", APIAnthropic, names{"ANTHROPIC_API_KEY"}, claude, 200_000, reasons, sees, plain},
 		{"openai", "OpenAI", "https://api.openai.com/v1", APIResponses, names{"OPENAI_API_KEY"}, names{"gpt-5.5", "gpt-5.4-mini"}, 200_000, reasons, sees, completion},
 		{"gemini", "Gemini", "https://generativelanguage.googleapis.com/v1beta/openai", APICompletions, names{"GEMINI_API_KEY"}, gemini, 1_000_000, reasons, sees, maxTokens},
@@ -57,7 +58,7 @@ func Presets() []Preset {
 		{"qwen-intl", "Qwen (Singapore)", "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", APICompletions, names{"DASHSCOPE_API_KEY"}, qwen, 128_000, reasons, blind, dashscope},
 		{"qwen-us", "Qwen (US)", "https://dashscope-us.aliyuncs.com/compatible-mode/v1", APICompletions, names{"DASHSCOPE_API_KEY"}, qwen, 128_000, reasons, blind, dashscope},
 		{"qwen-token-plan-cn", "Qwen token plan (China)", "https://token-plan.cn-beijing.maas.aliyuncs.com/compatible-mode/v1", APICompletions, names{"QWEN_TOKEN_PLAN_CN_API_KEY"}, qwen[:1], 128_000, reasons, blind, dashscope},
-		{"openrouter", "OpenRouter", "https://openrouter.ai/api/v1", APICompletions, names{"OPENROUTER_API_KEY"}, names{"moonshotai/kimi-k2.6"}, 128_000, reasons, blind, router},
+		{"openrouter", "OpenRouter", "https://openrouter.ai/api/v1", APICompletions, names{"OPENROUTER_API_KEY"}, names{"moonshotai/kimi-k3"}, 128_000, reasons, blind, router},
 		{"ollama", "Ollama", "http://localhost:11434", APIOllama, names{}, names{}, 64_000, false, blind, plain},
 		{"lmstudio", "LM Studio", "http://localhost:1234/v1", APICompletions, names{}, names{}, 32_000, false, blind, plain},
 	}
