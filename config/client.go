@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"strings"
 	"time"
 
@@ -16,7 +17,7 @@ import (
 var ErrOffline = errors.New("the offline setting allows only this machine")
 
 // HTTPClient returns the client that all of Kalo's requests share. It has no overall timeout, since
-// replies stream. It uses the environment's proxies or, while offline is set, reaches only loopback.
+// replies stream. It follows Settings.ProxyFor or, while offline is set, reaches only loopback.
 func (s *Source) HTTPClient() *http.Client { return s.client }
 
 // transport keeps two pools, so that going offline also ends the use of connections that are open.
@@ -39,7 +40,11 @@ func newTransport(s *Source) *transport {
 		}
 	}
 	t := &transport{source: s, online: pool(), offline: pool()}
-	t.online.Proxy, t.online.DialContext = http.ProxyFromEnvironment, dialer.DialContext
+	t.online.DialContext = dialer.DialContext
+	t.online.Proxy = func(r *http.Request) (*url.URL, error) {
+		settings, _ := s.Settings() // usable even beside an error
+		return settings.ProxyFor(r)
+	}
 	t.offline.DialContext = loopbackOnly(dialer.DialContext)
 	return t
 }

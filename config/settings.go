@@ -21,6 +21,7 @@ type Settings struct {
 	Timezone  string // an IANA name; empty is the system's
 	Reflect   bool
 	Offline   bool
+	Proxy     string `json:"-"` // see ProxyFor
 
 	Model          string
 	FallbackModels []string
@@ -79,6 +80,7 @@ func (s *Settings) setters(base string) map[string]setter {
 		"timezone":            one(&s.Timezone, timezone),
 		"reflect":             one(&s.Reflect, boolean),
 		"offline":             one(&s.Offline, boolean),
+		"proxy":               one(&s.Proxy, proxyAddress),
 		"model":               one(&s.Model, anyText),
 		"fallback_models":     list(&s.FallbackModels, anyText),
 		"thinking":            one(&s.Thinking, oneOf("off", "minimal", "low", "medium", "high", "xhigh", "max")),

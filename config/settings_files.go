@@ -119,6 +119,7 @@ func (s *Source) parseOptions(text []byte) (map[string]any, error) {
 	var o struct {
 		DefaultProvider, DefaultModel               string
 		DefaultThinkingLevel, DefaultPermissionMode string
+		HTTPProxy                                   string
 		HTTPIdleTimeoutMs                           int
 		Retry                                       struct {
 			Enabled     *bool
@@ -137,7 +138,10 @@ func (s *Source) parseOptions(text []byte) (map[string]any, error) {
 	if err := new(Settings).setters(string(s.home))["thinking"](o.DefaultThinkingLevel); err != nil {
 		return nil, fmt.Errorf("defaultThinkingLevel %w", err)
 	}
-	values := map[string]any{"mode": mode, "thinking": o.DefaultThinkingLevel, "model": o.DefaultModel}
+	if err := new(Settings).setters(string(s.home))["proxy"](o.HTTPProxy); err != nil {
+		return nil, fmt.Errorf("httpProxy %w", err)
+	}
+	values := map[string]any{"mode": mode, "proxy": o.HTTPProxy, "thinking": o.DefaultThinkingLevel, "model": o.DefaultModel}
 	if o.DefaultProvider != "" {
 		values["model"] = o.DefaultProvider + "/" + o.DefaultModel
 	}

@@ -16,6 +16,6 @@ func (settings Guarded) RoundTrip(request *http.Request) (*http.Response, error)
 	if err != nil {
 		return nil, err
 	}
-	way := network{net.DefaultResolver.LookupNetIP, (&net.Dialer{Timeout: dialTimeout}).DialContext, http.ProxyFromEnvironment}
+	way := network{net.DefaultResolver.LookupNetIP, (&net.Dialer{Timeout: dialTimeout}).DialContext, settings().ProxyFor}
 	return transport{way, policy}.RoundTrip(request)
 }

@@ -30,7 +30,7 @@ func Tools(settings func() config.Settings) toolspec.Source {
 	return &toolbox{settings: settings, network: network{
 		lookup: net.DefaultResolver.LookupNetIP,
 		dial:   (&net.Dialer{Timeout: dialTimeout}).DialContext,
-		proxy:  http.ProxyFromEnvironment,
+		proxy:  func(r *http.Request) (*url.URL, error) { return settings().ProxyFor(r) },
 	}}
 }
 
