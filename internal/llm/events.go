@@ -21,8 +21,9 @@ type events struct {
 	in      *bufio.Reader
 	line    []byte
 	afterCR bool
-	pending []byte // an object that spans lines
-	noise   []byte // the start of what, since the last event, was neither an event nor a comment
+	batch   []gjson.Result // the rest of an array of events
+	pending []byte         // an object that spans lines
+	noise   []byte         // the start of what, since the last event, was neither an event nor a comment
 
 	started bool // an event has arrived
 	framed  bool // a line has begun with "data:"
@@ -36,26 +37,34 @@ func newEvents(r io.Reader) *events {
 
 // next returns the next event, io.EOF after the last, or the failure that an event reports.
 func (e *events) next() (gjson.Result, error) {
+	for len(e.batch) == 0 {
+		if err := e.fill(); err != nil {
+			return gjson.Result{}, err
+		}
+	}
+	event := e.batch[0]
+	e.batch = e.batch[1:]
+	if e.failing {
+		return event, readFailure(0, event)
+	}
+	return event, eventFailure(event)
+}
+
+// fill reads one event, or an array of them, which is how Gemini sends errors and some proxies everything.
+func (e *events) fill() error {
 	data, err := e.nextData()
 	// A proxy may put its own words, and a [DONE], in place of the rest of a reply.
 	if errors.Is(err, io.EOF) && len(e.noise) > 0 {
-		return gjson.Result{}, &failure{
+		return &failure{
 			kind: Transient, what: "sent something other than a model's reply", words: pageTitle(string(e.noise)),
 			remedy: "check the proxy and the provider's baseUrl",
 		}
 	}
 	if err != nil {
-		return gjson.Result{}, err
+		return err
 	}
-	e.started, e.noise = true, nil
-	event := gjson.ParseBytes(data)
-	if event.IsArray() {
-		event = event.Get("0") // Gemini wraps errors so
-	}
-	if e.failing {
-		return event, readFailure(0, event)
-	}
-	return event, eventFailure(event)
+	e.started, e.noise, e.batch = true, nil, gjson.ParseBytes(data).Array()
+	return nil
 }
 
 func (e *events) nextData() ([]byte, error) {
@@ -116,7 +125,7 @@ func (e *events) dataOf(line []byte) (data []byte, isField bool) {
 	switch string(name) {
 	case "data":
 		e.framed = true
-		return value, true
+		return bytes.TrimSpace(bytes.TrimPrefix(value, []byte("data:"))), true // a proxy may frame it again
 	case "error": // llama.cpp's own field
 		e.failing = true
 		return value, true

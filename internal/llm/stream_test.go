@@ -153,6 +153,8 @@ func TestChatQuirks(t *testing.T) {
 		{"words after the finish reason lose nothing", sse(text("a"), stop, "bye"), "stop:a"},
 		{"a whole document needs no finish reason, and may have blank lines", "{\n\n\"choices\":[{\"message\":{\"content\":\"hi\"}}]\n\n}", "stop:hi"},
 		{"a streamed message still needs an ending", sse(`{"choices":[{"message":{"content":"hi"}}]}`), "transient"},
+		{"chunks may come as an array", sse("[]", "["+text("a")+","+text("b")+"]", stop), "stop:ab"},
+		{"a proxy may frame each event twice", sse("data: "+text("hi"), "data: [DONE]"), "stop:hi"},
 		{"a filtered reply is final", sse(text("a"), finish("content_filter")), "moderation"},
 		{"a reply starved of resources is retried", sse(text("a"), finish("insufficient_system_resource")), "transient"},
 		{"a finish reason can mean overflow", sse(finish("model_context_window_exceeded")), "overflow"},
