@@ -64,6 +64,21 @@ func TestARepeatedIDIsDroppedForSevenDays(t *testing.T) {
 	})
 }
 
+func TestRepeatsThatArriveTogetherAreOneMessage(t *testing.T) {
+	inWorld(t, nil, func(t *testing.T, w *world) {
+		var senders sync.WaitGroup
+		for range 32 {
+			senders.Go(func() {
+				if err := w.Interject("puppet/a", "id", order{"once"}); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		senders.Wait()
+		w.wantHeard("puppet/a", "once")
+	})
+}
+
 func TestAnIdleActorLeavesMemoryAndWakesWithItsState(t *testing.T) {
 	inWorld(t, nil, func(t *testing.T, w *world) {
 		w.tell("one")

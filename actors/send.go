@@ -38,12 +38,23 @@ func (s *System) accept(to Path, mail persistence.Mail) error {
 	if len(mail.ID) > maxIDBytes {
 		return errLongID
 	}
-	return s.commit(func(tx txn) error {
-		if mail.ID != "" {
-			if _, repeat := tx.Seen(string(to), mail.ID); repeat {
-				return nil
-			}
+	if mail.ID == "" {
+		return s.admit(kind, to, mail)
+	}
+	// Senders look for a repeat themselves, to spare the committer. Those that
+	// bring the same id at the same time share one attempt.
+	_, err, _ := s.accepting.Do(string(to)+"\x00"+mail.ID, func() (any, error) {
+		var repeat bool
+		if err := s.store.View(func(v persistence.View) { _, repeat = v.Seen(string(to), mail.ID) }); err != nil || repeat {
+			return nil, err
 		}
+		return nil, s.admit(kind, to, mail)
+	})
+	return err
+}
+
+func (s *System) admit(kind Kind, to Path, mail persistence.Mail) error {
+	return s.commit(func(tx txn) error {
 		record := tx.ensure(to, "")
 		if mail.Lane == persistence.Work && record.Lanes[mail.Lane].Len() >= kind.Capacity {
 			return fault.MailboxFull.Errorf("%s already has %d messages waiting, so send this one later", to, kind.Capacity)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
+	"golang.org/x/sync/singleflight"
 
 	"kalo/persistence"
 )
@@ -46,6 +47,8 @@ type System struct {
 	root        *actor.PID
 	supervisors map[string]*actor.PID
 	awake       sync.Map // the paths of the actors in memory
+
+	accepting singleflight.Group
 
 	tasks    tasks
 	appender appender
