@@ -118,18 +118,21 @@ func (c *session) change(s *actors.Step, change Change) {
 }
 
 type (
-	remove  struct{}
+	remove struct {
+		ForGood bool `json:"forGood,omitempty"`
+	}
 	removed struct{}
 	// eraseTranscript answers with removed.
 	eraseTranscript struct {
-		File string `json:"file"`
+		File    string `json:"file"`
+		ForGood bool   `json:"forGood,omitempty"`
 	}
 )
 
-func (c *session) remove(s *actors.Step) {
+func (c *session) remove(s *actors.Step, m remove) {
 	c.Deleting = true
 	c.abort(s, Stopped, "")
-	s.Start(eraseTranscript{c.File})
+	s.Start(eraseTranscript{c.File, m.ForGood})
 }
 
 // dropQueue gives each message that still waits its outcome.
@@ -147,6 +150,9 @@ func (v *Service) erase(_ context.Context, _ actors.Run, e eraseTranscript) (act
 	}
 	if _, err := os.Stat(v.absolute(e.File)); e.File == "" || os.IsNotExist(err) {
 		return removed{}, nil
+	}
+	if e.ForGood {
+		return removed{}, v.Transcripts.Erase(v.absolute(e.File))
 	}
 	return removed{}, v.Transcripts.Delete(v.absolute(e.File))
 }

@@ -158,6 +158,24 @@ func TestAnApprovalSurvivesARestartWithItsID(t *testing.T) {
 	wantEnd(t, r.outcome(id), Answered, "ran make")
 }
 
+func TestATurnThatACommandHasOvertakenEndsAndHidesNothing(t *testing.T) {
+	r := newRig(t, obey)
+	id := r.send(`!bash {"command":"make"}`)
+	r.approval()
+	r.must(r.System.Flush())
+	server := r.memory.AfterPowerCut()
+
+	r.restartOn(persistence.NewMemory())
+	r.turn("meanwhile")
+	r.restartOn(server)
+	r.answer(tool.Decision{Allow: true})
+	wantEnd(t, r.outcome(id), Failed, "went on while the server was down")
+	r.wantLines("user: !bash", "assistant: ", "user: meanwhile", "assistant: heard: meanwhile")
+	if ran := r.commands(); ran != "" {
+		t.Errorf("commands run: %s", ran)
+	}
+}
+
 func TestAMessageThatAlwaysPanicsEndsItsTurnWithTheReason(t *testing.T) {
 	for name, poison := range map[string]func(actors.Message) bool{
 		"the prompt itself": func(msg actors.Message) bool { p, ok := msg.(Prompt); return ok && p.Text == "poison" },

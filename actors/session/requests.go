@@ -162,7 +162,14 @@ func (v *Service) Stop(id string) error {
 }
 
 // Delete stops a session, drops its queue, and moves its transcript to the trash.
-func (v *Service) Delete(ctx context.Context, id string) error {
+func (v *Service) Delete(ctx context.Context, id string) error { return v.remove(ctx, id, remove{}) }
+
+// Erase is Delete for a session that Kalo made and no longer needs. It leaves nothing in the trash.
+func (v *Service) Erase(ctx context.Context, id string) error {
+	return v.remove(ctx, id, remove{ForGood: true})
+}
+
+func (v *Service) remove(ctx context.Context, id string, how remove) error {
 	if _, err := v.peek(id); err != nil {
 		return err
 	}
@@ -174,7 +181,7 @@ func (v *Service) Delete(ctx context.Context, id string) error {
 		return err
 	}
 	defer events.Close()
-	if err := v.System.Interject(PathOf(id), "", remove{}); err != nil {
+	if err := v.System.Interject(PathOf(id), "", how); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, deleteWait)

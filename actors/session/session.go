@@ -24,6 +24,9 @@ type session struct {
 
 	lastLine   *Line // the one that a note would follow
 	unreadable error // why the transcript could not be read
+	// overtaken holds the facts of a transcript that went on without the turn:
+	// a command can continue a session while the server is down.
+	overtaken *facts
 }
 
 // Status implements actors.Worker.
@@ -42,6 +45,11 @@ func (c *session) Status() string {
 func (c *session) Restore() {
 	log, err := c.refresh()
 	if c.unreadable = err; log != nil {
+		// Until its message is heard, a turn may stand where a new branch will start.
+		if c.Turn != nil && c.Turn.Unheard == nil && log.Entry(c.Leaf) != nil && log.Leaf() != c.Leaf {
+			c.overtaken = new(factsOf(c.File, log))
+			return
+		}
 		if lines, _ := linesOf(log.Path(c.Leaf), 1); len(lines) > 0 {
 			c.lastLine = &lines[0]
 		}
@@ -71,6 +79,11 @@ func (c *session) Handle(s *actors.Step, msg actors.Message) error {
 		c.Restore()
 	}
 	before := c.Status()
+	if c.overtaken != nil {
+		// Going on from the old leaf would hide what has been said since.
+		c.facts, c.overtaken, c.Turn.Calls = *c.overtaken, nil, nil
+		c.abort(s, Failed, "This turn was ended because the conversation went on while the server was down.")
+	}
 	switch m := msg.(type) {
 	case Prompt:
 		c.begin(s, m)
@@ -83,7 +96,7 @@ func (c *session) Handle(s *actors.Step, msg actors.Message) error {
 	case Change:
 		c.change(s, m)
 	case remove:
-		c.remove(s)
+		c.remove(s, m)
 	case removed:
 		c.dropQueue(s)
 		s.Emit(EventDeleted, nil)
