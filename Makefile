@@ -23,6 +23,7 @@ web: build $(NODE_MODULES)
 	$(KALO) rpc --types > bin/api.gen.ts
 	mv bin/api.gen.ts $(APP)/src/api.gen.ts
 	cd $(APP) && npm run build
+	$(MAKE) build
 
 test: test-go test-web
 
