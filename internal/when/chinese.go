@@ -49,6 +49,8 @@ func chinesePieces() []piece {
 		}},
 		{body: `(早|晚)`, after: ` *(?:\d|[二两三四五六七八九十])`, wordy: true, read: func(g []string) reading { return reading{part: parts[g[1]]} }},
 
+		{body: `早上?[、和]?中?[、和]?晚上?|上午?[、和]?下午`, after: `[ 各的]*[\d` + numerals + `]+ *[点时:]`, read: says(reading{hour: new(0), doubt: &askOne})},
+
 		{body: `每一?天|每日|天天`, wordy: true, read: says(reading{repeat: Daily})},
 		{body: `每个?(早上|早晨|上午|中午|下午|晚上|早|晚|夜)`, wordy: true, read: func(g []string) reading { return reading{repeat: Daily, part: parts[g[1]]} }},
 		{body: `(?:每一?个?|每逢)?工作日(?:每天)?`, wordy: true, read: says(reading{repeat: Weekdays})},

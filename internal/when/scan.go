@@ -128,7 +128,7 @@ func isWord(r rune) bool  { return isDigit(r) || 'a' <= r && r <= 'z' }
 // choose picks the run that is the time, and returns the spans that are not text.
 func (s scanner) choose() (reading, []span) {
 	if ahead().MatchString(s.text) {
-		return reading{doubt: &oddCalendar}, nil
+		return reading{doubt: &askItself}, nil
 	}
 	start := len(leadIn().FindString(s.text))
 	runs := s.runs(start)
@@ -164,6 +164,11 @@ func (s scanner) choose() (reading, []span) {
 		}
 		gap := s.text[min(other.end, best.end):max(other.start, best.start)]
 		if choice().MatchString(gap) && (other.start < best.start || !strings.Contains(gap, "to")) {
+			return reading{doubt: &askOne}, nil
+		}
+		// A repeat's times may be listed with no "and": "每天8:00 20:00 吃药".
+		listed := best.repeat != "" && other.hour != nil && strings.Trim(gap, separators) == ""
+		if listed && !strings.HasPrefix(s.text[other.end:], "的") {
 			return reading{doubt: &askOne}, nil
 		}
 		// The day may stand at the other end: "tomorrow call Alex at 3pm".

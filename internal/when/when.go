@@ -94,6 +94,7 @@ var (
 	askHalf     = question{`In the morning or later? Add "am" or "pm".`, "是上午还是下午？请加上“凌晨”“上午”“下午”或“晚上”。"}
 	askOne      = question{"Which of those times? Set one reminder for each.", "是哪个时间？每个时间请单独设一条提醒。"}
 	askOrder    = question{`Which is the month, and which the day? Write it as "March 4" or "2027-03-04".`, "哪个是月，哪个是日？请写成“3月4日”。"}
+	askItself   = question{"When should the reminder itself come? Give that time.", "提醒本身定在几点？请直接写那个时间。"}
 	noSuchClock = question{"There is no such time of day. Which did you mean?", "没有这个时刻，你是指几点？"}
 	noSuchDate  = question{"There is no such date. Which did you mean?", "没有这个日期，你是指哪一天？"}
 	noSuchDelay = question{"How long from now? Give one amount, of up to 100 years.", "多久以后？请给出一个确切的时长，最长100年。"}
