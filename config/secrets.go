@@ -6,6 +6,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"kalo/internal/jsonfile"
 )
 
 // minSecret keeps stand-ins such as "x" and "ollama" from being masked wherever they occur.
@@ -22,8 +24,7 @@ func (s *Source) SecretPaths() []string {
 	return []string{
 		s.home.Run(), s.home.State(), s.config.path, s.master.path, s.auth.path, s.models.path, s.options.path,
 		s.mcp.path, s.mcp.path + commentedSuffix, s.home.Join("agent", "feishu.json"),
-		s.home.Join("agent", "jobs", "endpoint.json"), s.home.Join("feeds", "secrets.json"),
-		s.home.Join("agent", "schedule-hooks.json"),
+		s.home.Join("agent", "jobs", "endpoint.json"), s.feedKeys.path, s.hookKeys.path,
 	}
 }
 
@@ -58,6 +59,10 @@ func (s *Source) secrets() (values, names map[string]bool) {
 	for _, server := range s.mcp.value {
 		c.addMCP(server)
 	}
+	for _, keys := range []*file[map[string]string]{&s.feedKeys, &s.hookKeys} {
+		keys.refresh()
+		c.add(slices.Collect(maps.Values(keys.value))...)
+	}
 	settings := s.loadSettings()
 	c.add(settings.Search.Key, settings.Notify.Webhook)
 	for _, variable := range os.Environ() {
@@ -66,6 +71,11 @@ func (s *Source) secrets() (values, names map[string]bool) {
 		}
 	}
 	return c.values, c.names
+}
+
+func parseNamedKeys(text []byte) (keys map[string]string, err error) {
+	err = jsonfile.Decode(text, &keys)
+	return keys, err
 }
 
 type collector struct {

@@ -23,6 +23,8 @@ type Source struct {
 	mcp      file[[]MCPServer]
 	switches file[map[string]bool]
 	settings *loadedSettings
+	// Features keep these, and report their problems. They are read here only to be masked.
+	feedKeys, hookKeys file[map[string]string]
 
 	commands commandCache
 }
@@ -38,6 +40,8 @@ func NewSource(home Home, flags *pflag.FlagSet) *Source {
 	s.master = file[[]byte]{path: home.Join("master.key"), parse: parseMasterKey}
 	s.mcp = file[[]MCPServer]{path: home.Join("agent", "mcp.json"), parse: parseMCP}
 	s.switches = file[map[string]bool]{path: home.Join("agent", "tool-switches.json"), parse: parseSwitches}
+	s.feedKeys = file[map[string]string]{path: home.Join("feeds", "secrets.json"), parse: parseNamedKeys}
+	s.hookKeys = file[map[string]string]{path: home.Join("agent", "schedule-hooks.json"), parse: parseNamedKeys}
 	s.client = &http.Client{Transport: newTransport(s)}
 	return s
 }
