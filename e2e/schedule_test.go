@@ -124,6 +124,9 @@ func TestAQuietAgentTaskKeepsOneSessionAndALoopingOneFails(t *testing.T) {
 	if k.Call("session.list", nil, &list); len(list.Sessions) != 1 {
 		t.Errorf("the sessions are %v, want only the latest", list.Sessions)
 	}
+	if _, err := os.Stat(k.InHome("agent/sessions/.trash")); err == nil {
+		t.Error("the older sessions went to the trash, which nothing empties")
+	}
 	k.Call("schedule.delete", harness.Params{"id": "t"}, nil)
 	addSchedule(k, harness.Params{"kind": "agent", "prompt": "Search."})
 	k.Call("schedule.run", harness.Params{"id": "t"}, nil)

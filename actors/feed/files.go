@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/pretty"
 	"github.com/tidwall/sjson"
 
 	"kalo/internal/atomicfile"
@@ -158,7 +157,7 @@ func (s *Service) save(text []byte, replaces func(version string) bool) (*spec, 
 	default:
 		name, text = file.name, keepUnknown(old, text)
 	}
-	if err := atomicfile.Write(s.path(name), pretty.Pretty(text), 0o600); err != nil {
+	if err := jsonfile.Save(s.path(name), text); err != nil {
 		return nil, err
 	}
 	delete(s.files, name) // its size and time may be as they were

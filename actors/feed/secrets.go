@@ -40,10 +40,7 @@ func readSecrets(path string, names []string) (secrets, error) {
 		return nil, nil // so a broken file disturbs no feed that does without it
 	}
 	var all secrets
-	text, err := jsonfile.Read(path)
-	if err == nil {
-		err = jsonfile.Decode(text, &all)
-	}
+	_, err := jsonfile.Load(path, &all)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

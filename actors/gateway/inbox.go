@@ -2,23 +2,15 @@ package gateway
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/tidwall/pretty"
-	"github.com/tidwall/sjson"
-
 	"kalo/actors"
-	"kalo/internal/atomicfile"
 	"kalo/internal/jsonfile"
 )
 
@@ -84,17 +76,13 @@ func (b *Inbox) exists() bool {
 
 // scan brings the index in line with the folder. It reads only the files that are new to it.
 func (b *Inbox) scan() error {
-	files, err := os.ReadDir(b.Dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	ids, err := jsonfile.IDs(b.Dir)
+	if err != nil {
 		return err
 	}
 	known := b.index
-	b.index, b.broken = make(map[string]InboxEntry, len(files)), nil
-	for _, file := range files {
-		id, ok := strings.CutSuffix(file.Name(), extension)
-		if !ok || strings.HasPrefix(id, ".") {
-			continue
-		}
+	b.index, b.broken = make(map[string]InboxEntry, len(ids)), nil
+	for _, id := range ids {
 		if entry, ok := known[id]; ok {
 			b.index[id] = entry
 		} else {
@@ -106,10 +94,7 @@ func (b *Inbox) scan() error {
 
 // load reads a file afresh, and notes in the index what it says or that it is broken.
 func (b *Inbox) load(id string) (entry InboxEntry, text []byte, ok bool) {
-	text, err := jsonfile.Read(b.path(id))
-	if err == nil {
-		err = jsonfile.Decode(text, &entry)
-	}
+	text, err := jsonfile.Load(b.path(id), &entry)
 	if err != nil || len(text) == 0 {
 		delete(b.index, id)
 		if err != nil {
@@ -146,15 +131,11 @@ func (b *Inbox) add(entry InboxEntry) error {
 		}
 		delete(b.index, least.ID)
 	}
-	text, err := json.Marshal(entry)
-	if err != nil {
-		return err
-	}
-	return b.write(entry.ID, text)
+	return b.write(entry.ID, []byte(jsonfile.Encode(entry)))
 }
 
 func (b *Inbox) write(id string, text []byte) error {
-	if err := atomicfile.Write(b.path(id), pretty.Pretty(text), 0o600); err != nil {
+	if err := jsonfile.Save(b.path(id), text); err != nil {
 		return err
 	}
 	b.load(id)
@@ -169,11 +150,11 @@ func (b *Inbox) set(id, field string, value any) error {
 	if !ok {
 		return nil
 	}
-	text, err := sjson.SetBytes(text, field, value)
+	edited, err := jsonfile.Set(string(text), field, value)
 	if err != nil {
 		return err
 	}
-	return b.write(id, text)
+	return b.write(id, []byte(edited))
 }
 
 func (b *Inbox) record(id, channel string, d Delivery) error {

@@ -2,7 +2,6 @@ package job
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,10 +13,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/pretty"
 	"github.com/tidwall/sjson"
 
-	"kalo/internal/atomicfile"
 	"kalo/internal/fault"
 	"kalo/internal/jsonfile"
 )
@@ -165,10 +162,7 @@ func (t turn) read(id string) (r record, text []byte, err error) {
 		return r, nil, notFound(id)
 	}
 	path := t.path(id, recordFile)
-	if text, err = jsonfile.Read(path); err == nil {
-		err = jsonfile.Decode(text, &r)
-	}
-	if err == nil {
+	if text, err = jsonfile.Load(path, &r); err == nil {
 		r.ID, r.Status = id, strings.ToLower(strings.TrimSpace(r.Status))
 		err = r.check()
 	}
@@ -193,25 +187,19 @@ func (t turn) amend(id string, change func(*record)) (record, error) {
 	// Neither edit can fail on valid JSON and a plain key.
 	for key, value := range after.ForEach {
 		if before.Get(key.Str).Raw != value.Raw {
-			text, _ = sjson.SetRawBytes(text, key.Str, []byte(value.Raw))
+			text, _ = sjson.SetRawBytes(text, jsonfile.Spelling(string(text), key.Str), []byte(value.Raw))
 		}
 	}
 	for key := range before.ForEach {
 		if !after.Get(key.Str).Exists() {
-			text, _ = sjson.DeleteBytes(text, key.Str)
+			text, _ = sjson.DeleteBytes(text, jsonfile.Spelling(string(text), key.Str))
 		}
 	}
 	return r, t.write(id, text)
 }
 
 func (t turn) write(id string, text []byte) error {
-	return atomicfile.Write(t.path(id, recordFile), pretty.Pretty(text), 0o600)
+	return jsonfile.Save(t.path(id, recordFile), text)
 }
 
-func fieldsOf(r record) gjson.Result {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false) // commands are full of & and >
-	_ = encoder.Encode(r)        // every value came from JSON
-	return gjson.Parse(text.String())
-}
+func fieldsOf(r record) gjson.Result { return gjson.Parse(jsonfile.Encode(r)) }

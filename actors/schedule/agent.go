@@ -9,6 +9,7 @@ import (
 	"kalo/actors"
 	"kalo/actors/session"
 	"kalo/actors/tool"
+	"kalo/internal/jsonfile"
 )
 
 // silence is the answer of an agent that has nothing to say.
@@ -39,7 +40,7 @@ func (k *timekeeper) startAgent(s *actors.Step, t Schedule, why trigger) {
 	r.Session, r.Timeout, r.Left = "schedule-"+r.ID, t.timeout(), t.timeout()
 	text := fmt.Sprintf(preamble, t.title(), t.Prompt)
 	if why.Cause == causeWebhook {
-		text += fmt.Sprintf(bodyNote, encode(string(why.Body)))
+		text += fmt.Sprintf(bodyNote, jsonfile.Encode(string(why.Body)))
 	}
 	s.Start(promptSession{r.Session, session.Prompt{
 		ID: r.ID, Text: text, ReplyTo: s.Self(),

@@ -98,10 +98,7 @@ func notFound(id string) error {
 
 func (f *taskFile) read() (text []byte) {
 	var shape struct{ Tasks []json.RawMessage }
-	text, err := jsonfile.Read(f.path)
-	if err == nil {
-		err = jsonfile.Decode(text, &shape)
-	}
+	text, err := jsonfile.Load(f.path, &shape)
 	if err == nil && len(shape.Tasks) > maxTasks {
 		err = fmt.Errorf("it has %d tasks, and the limit is %d", len(shape.Tasks), maxTasks)
 	}
@@ -111,7 +108,7 @@ func (f *taskFile) read() (text []byte) {
 	}
 	f.entries, f.err = nil, nil
 	taken := map[string]bool{}
-	for _, item := range gjson.GetBytes(text, spelling(string(text), "tasks")).Array() {
+	for _, item := range gjson.GetBytes(text, jsonfile.Spelling(string(text), "tasks")).Array() {
 		e := entry{raw: item.Raw, revision: fmt.Sprintf("%.8x", sha256.Sum256(pretty.Ugly([]byte(item.Raw))))}
 		err := jsonfile.Decode([]byte(item.Raw), &e.Schedule)
 		if err == nil {
@@ -155,7 +152,7 @@ func (f *taskFile) edit(change func([]entry) ([]entry, error)) error {
 	for i, e := range entries {
 		items[i] = e.raw
 	}
-	if text, err = sjson.SetRaw(text, spelling(text, "tasks"), "["+strings.Join(items, ",")+"]"); err != nil {
+	if text, err = sjson.SetRaw(text, jsonfile.Spelling(text, "tasks"), "["+strings.Join(items, ",")+"]"); err != nil {
 		return err
 	}
 	saved := pretty.Pretty([]byte(text))
@@ -170,7 +167,7 @@ func (e *entry) rewrite(t Schedule) (err error) {
 	for field, value := range reflect.ValueOf(t).Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if value.IsZero() {
-			e.raw, err = sjson.Delete(e.raw, spelling(e.raw, name))
+			e.raw, err = sjson.Delete(e.raw, jsonfile.Spelling(e.raw, name))
 		} else {
 			err = e.set(name, value.Interface())
 		}
@@ -182,25 +179,6 @@ func (e *entry) rewrite(t Schedule) (err error) {
 }
 
 func (e *entry) set(name string, value any) (err error) {
-	e.raw, err = sjson.SetRaw(e.raw, spelling(e.raw, name), encode(value))
+	e.raw, err = jsonfile.Set(e.raw, name, value)
 	return err
-}
-
-// encode returns a plain value as one line of JSON, with a script's < > & left readable.
-func encode(value any) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // nothing in this package fails to encode
-	return strings.TrimSuffix(text.String(), "\n")
-}
-
-// spelling returns a key as an object spells it, since encoding/json reads any case.
-func spelling(object, key string) string {
-	for spelled := range gjson.Parse(object).Map() {
-		if strings.EqualFold(spelled, key) {
-			return spelled
-		}
-	}
-	return key
 }

@@ -13,6 +13,7 @@ import (
 	"kalo/actors/session"
 	"kalo/internal/atomicfile"
 	"kalo/internal/fault"
+	"kalo/internal/jsonfile"
 	"kalo/internal/transcript"
 )
 
@@ -62,7 +63,7 @@ func (v *Service) historyOf(e entry) []Firing {
 	return runs
 }
 
-// record deletes old sessions before it forgets them, so a crash leaves none behind.
+// record erases old sessions before it forgets them, so a crash leaves none behind.
 func (v *Service) record(ctx context.Context, _ actors.Run, e recordRun) (actors.Message, error) {
 	runs, err := v.readHistory(e.Task)
 	if err != nil {
@@ -80,14 +81,14 @@ func (v *Service) record(ctx context.Context, _ actors.Run, e recordRun) (actors
 			f.Session = ""
 		}
 		if *count <= maxRuns {
-			lines = append(lines, []byte(encode(f)+"\n"))
+			lines = append(lines, []byte(jsonfile.Encode(f)+"\n"))
 		}
 	}
 	slices.Reverse(lines)
 	return recorded{}, atomicfile.Write(v.historyPath(e.Task), slices.Concat(lines...), 0o600)
 }
 
-// retire deletes a run's session, unless the user has taken up the conversation,
+// retire erases a run's session, unless the user has taken up the conversation,
 // and reports whether the history is done with it.
 func (v *Service) retire(ctx context.Context, id string) bool {
 	const wholeTurn = 10_000 // lines
@@ -96,5 +97,5 @@ func (v *Service) retire(ctx context.Context, id string) bool {
 		return errors.Is(err, fault.NotFound)
 	}
 	said := slices.DeleteFunc(view.Messages, func(line session.Line) bool { return line.Role != transcript.RoleUser })
-	return len(said) > 1 || view.Status == session.StatusIdle && v.Sessions.Delete(ctx, id) == nil
+	return len(said) > 1 || view.Status == session.StatusIdle && v.Sessions.Erase(ctx, id) == nil
 }

@@ -15,7 +15,6 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"kalo/internal/atomicfile"
 	"kalo/internal/fault"
 	"kalo/internal/jsonfile"
 )
@@ -41,10 +40,7 @@ type hookFile struct {
 
 func (f *hookFile) load() (map[string]string, error) {
 	var secrets map[string]string
-	text, err := jsonfile.Read(f.path)
-	if err == nil {
-		err = jsonfile.Decode(text, &secrets)
-	}
+	_, err := jsonfile.Load(f.path, &secrets)
 	if err != nil {
 		return nil, fault.Invalid.Errorf("%s: %w", f.path, err)
 	}
@@ -65,7 +61,7 @@ func (f *hookFile) set(id string, on bool) error {
 	if delete(secrets, id); on {
 		secrets[id] = rand.Text()
 	}
-	return atomicfile.Write(f.path, []byte(encode(secrets)+"\n"), 0o600)
+	return jsonfile.Save(f.path, []byte(jsonfile.Encode(secrets)))
 }
 
 func (f *hookFile) admits(id string, r *http.Request) bool {

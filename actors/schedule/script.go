@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"kalo/actors"
+	"kalo/actors/tool/shell"
 	"kalo/internal/sandbox"
 	"kalo/internal/toolspec"
 )
@@ -28,14 +29,18 @@ func (v *Service) runScript(ctx context.Context, _ actors.Run, e runScript) (act
 	if info, err := os.Stat(t.Cwd); err != nil || !info.IsDir() {
 		return outcome{resultError, fmt.Sprintf("The folder %s is not there; create it, or give the task another.", t.Cwd)}, nil
 	}
+	bash, err := shell.Path()
+	if err != nil {
+		return nil, err
+	}
 	limited, cancel := context.WithTimeout(ctx, t.timeout())
 	defer cancel()
 	policy := v.Runner.Policy(toolspec.Call{Workspace: t.Cwd, Unconfined: t.Sandbox == "", Network: t.Sandbox != sandboxOffline})
 	env := append(v.Config.ChildEnv(os.Environ()), "SCHEDULE_ID="+t.ID, "SCHEDULE_CAUSE="+e.Why.Cause)
-	cmd := sandbox.Command(limited, policy, t.Cwd, env, "bash", "-c", t.Script)
+	cmd := sandbox.Command(limited, policy, t.Cwd, env, bash, "-c", t.Script)
 	var stdout, stderr head
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(e.Why.Body), &stdout, &stderr
-	err := cmd.Run()
+	err = cmd.Run()
 
 	said, complaint := shorten(v.Mask(stdout.text())), shorten(v.Mask(stderr.text()))
 	switch {

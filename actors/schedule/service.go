@@ -48,7 +48,7 @@ const (
 type Sessions interface {
 	Send(id string, p session.Prompt, how session.Delivery) error
 	Get(id string, limit int) (session.View, error)
-	Delete(ctx context.Context, id string) error
+	Erase(ctx context.Context, id string) error
 }
 
 // Options is what schedules work with.

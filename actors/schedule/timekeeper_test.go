@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"kalo/actors/session"
+	"kalo/internal/jsonfile"
 	"kalo/persistence"
 )
 
@@ -115,7 +116,7 @@ func TestWhatAScriptPrintsDecidesItsResult(t *testing.T) {
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			t.Setenv("KALO_SEARCH_KEY", "a-search-key-0123456789")
-			inWorld(t, watchTask("a", manual, tt.script, `"cwd":`+encode(tt.cwd)), func(_ *testing.T, w *world) {
+			inWorld(t, watchTask("a", manual, tt.script, `"cwd":`+jsonfile.Encode(tt.cwd)), func(_ *testing.T, w *world) {
 				w.must(w.runNow("a"))
 				w.wantRuns("a", "00:00 manual "+tt.result)
 				w.wantNotified(strings.FieldsFunc(tt.notified, func(r rune) bool { return r == '\n' })...)

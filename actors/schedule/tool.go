@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"kalo/actors/tool"
+	"kalo/internal/jsonfile"
 	"kalo/internal/shellrisk"
 	"kalo/internal/toolspec"
 )
@@ -125,7 +126,7 @@ func (v *Service) act(_ context.Context, call toolspec.Call) (toolspec.Result, e
 	case "history":
 		var runs []Firing
 		runs, err = v.history(args.ID)
-		text = encode(runs[:min(len(runs), 10)])
+		text = jsonfile.Encode(runs[:min(len(runs), 10)])
 	case "save":
 		text, err = v.tellSaved(args, call)
 	case "pause":
@@ -148,7 +149,7 @@ func (v *Service) tellList() (string, error) {
 	lines := append(v.Problems(), fmt.Sprintf("%d tasks.", len(tasks)))
 	for _, task := range tasks {
 		task.Last = nil // history has it, and its output may be long
-		lines = append(lines, encode(task))
+		lines = append(lines, jsonfile.Encode(task))
 	}
 	return strings.Join(lines, "\n"), err
 }

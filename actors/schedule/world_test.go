@@ -18,6 +18,7 @@ import (
 	"kalo/actors/tool/shell"
 	"kalo/config"
 	"kalo/internal/atomicfile"
+	"kalo/internal/jsonfile"
 	"kalo/internal/sandbox"
 	"kalo/persistence"
 )
@@ -115,7 +116,7 @@ func (w *world) Get(id string, _ int) (session.View, error) {
 	return w.views[id], nil
 }
 
-func (w *world) Delete(_ context.Context, id string) error {
+func (w *world) Erase(_ context.Context, id string) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	delete(w.views, id)
@@ -196,7 +197,7 @@ func (w *world) wantNotified(want ...string) {
 }
 
 func watchTask(id, cron, script string, more ...string) string {
-	fields := append([]string{`"id":"` + id + `","kind":"watch","schedule":"` + cron + `","script":` + encode(script)}, more...)
+	fields := append([]string{`"id":"` + id + `","kind":"watch","schedule":"` + cron + `","script":` + jsonfile.Encode(script)}, more...)
 	return "{" + strings.Join(fields, ",") + "}"
 }
 

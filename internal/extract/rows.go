@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	"github.com/tidwall/gjson"
+
+	"kalo/internal/jsonfile"
 )
 
 const maxRows = 20_000
@@ -102,7 +104,7 @@ func compact(raw string) string {
 		case c == '"':
 			value := gjson.Parse(raw)
 			token = value.Raw
-			out.WriteString(quote(value.Str))
+			out.WriteString(jsonfile.Encode(value.Str))
 		case c == '-' || '0' <= c && c <= '9':
 			value := gjson.Parse(raw)
 			if token = value.Raw; strings.ContainsAny(token, ".eE") && finite(value.Num) {
@@ -116,14 +118,6 @@ func compact(raw string) string {
 		raw = raw[len(token):]
 	}
 	return out.String()
-}
-
-func quote(text string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return strings.TrimSuffix(out.String(), "\n")
 }
 
 // isSpace is JavaScript's \s.

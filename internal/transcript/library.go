@@ -85,14 +85,19 @@ func safeName(name string) string {
 
 // Delete moves a transcript, and its subagents' files, to the library's .trash folder.
 // A file that is already gone is no error.
-func (l *Library) Delete(file string) error {
+func (l *Library) Delete(file string) error { return l.remove(file, l.trash) }
+
+// Erase is Delete for good: it leaves nothing in the trash.
+func (l *Library) Erase(file string) error { return l.remove(file, os.RemoveAll) }
+
+func (l *Library) remove(file string, dispose func(path string) error) error {
 	if rel, err := filepath.Rel(l.dir, file); err != nil || !filepath.IsLocal(rel) || !isTranscript(rel) {
 		return fault.Invalid.Errorf("%s is not a transcript in %s", file, l.dir)
 	}
 	// Subagents go first, so that a deletion which was cut short can be repeated.
-	err := l.trashSubagents(file, map[string]bool{})
+	err := l.removeSubagents(file, dispose, map[string]bool{})
 	if err == nil {
-		err = l.trash(file)
+		err = dispose(file)
 	}
 	if err != nil {
 		return fmt.Errorf("delete the transcript: %w", err)
@@ -100,7 +105,7 @@ func (l *Library) Delete(file string) error {
 	return nil
 }
 
-func (l *Library) trashSubagents(file string, visited map[string]bool) error {
+func (l *Library) removeSubagents(file string, dispose func(path string) error, visited map[string]bool) error {
 	l.readers.drop(file)
 	children := folder{path: subagentsOf(file, idOf(file))}
 	if visited[children.path] {
@@ -111,11 +116,11 @@ func (l *Library) trashSubagents(file string, visited map[string]bool) error {
 		return err
 	}
 	for _, child := range children.files {
-		if err := l.trashSubagents(filepath.Join(children.path, child.name), visited); err != nil {
+		if err := l.removeSubagents(filepath.Join(children.path, child.name), dispose, visited); err != nil {
 			return err
 		}
 	}
-	return l.trash(children.path)
+	return dispose(children.path)
 }
 
 func (l *Library) trash(path string) error {

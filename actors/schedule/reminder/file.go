@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,11 +13,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/tidwall/gjson"
-	"github.com/tidwall/pretty"
-	"github.com/tidwall/sjson"
-
-	"kalo/internal/atomicfile"
 	"kalo/internal/calendar"
 	"kalo/internal/fault"
 	"kalo/internal/jsonfile"
@@ -62,14 +55,10 @@ type version struct{ size, modified int64 }
 
 // versions lists the folder, by id.
 func (v *Service) versions() (map[string]version, error) {
-	files, err := os.ReadDir(v.Dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
+	ids, err := jsonfile.IDs(v.Dir)
 	found := map[string]version{}
-	for _, file := range files {
-		id, ok := strings.CutSuffix(file.Name(), extension)
-		if info, err := os.Stat(v.path(id)); err == nil && ok && id != "" && id[0] != '.' {
+	for _, id := range ids {
+		if info, err := os.Stat(v.path(id)); err == nil {
 			found[id] = version{info.Size(), info.ModTime().UnixNano()}
 		}
 	}
@@ -103,12 +92,9 @@ func (v *Service) Problems() []string {
 
 func (v *Service) read(id string) (r reminder, text []byte, err error) {
 	r.id = id
-	text, err = jsonfile.Read(v.path(id))
+	text, err = jsonfile.Load(v.path(id), &r.stored)
 	if err == nil && len(bytes.TrimSpace(text)) == 0 {
 		return r, nil, fault.NotFound.Errorf("there is no reminder %s", id)
-	}
-	if err == nil {
-		err = jsonfile.Decode(text, &r.stored)
 	}
 	if err == nil {
 		err = r.understand(v.Zone(), v.System.Now())
@@ -215,22 +201,13 @@ func (v *Service) advance(id string, sent time.Time) (reminder, error) {
 		r.due = r.rule.Next(slices.MaxFunc([]time.Time{r.due, v.System.Now()}, time.Time.Compare).In(r.due.Location()))
 	}
 	// The time is written too: were it left to follow at, a day when the clocks skip it would move it for good.
+	edited := string(text)
 	for key, value := range map[string]string{"at": r.due.Format(time.RFC3339), "time": r.rule.Time.String()} {
-		if text, err = sjson.SetBytes(text, spelling(text, key), value); err != nil {
+		if edited, err = jsonfile.Set(edited, key, value); err != nil {
 			return r, err
 		}
 	}
-	return r, atomicfile.Write(v.path(id), pretty.Pretty(text), 0o600)
-}
-
-// spelling returns a key as the file spells it, since it is read in any case.
-func spelling(text []byte, key string) string {
-	for spelled := range gjson.ParseBytes(text).Map() {
-		if strings.EqualFold(spelled, key) {
-			return spelled
-		}
-	}
-	return key
+	return r, jsonfile.Save(v.path(id), []byte(edited))
 }
 
 func (v *Service) add(plan when.Plan, session string) (reminder, error) {
@@ -243,10 +220,6 @@ func (v *Service) add(plan when.Plan, session string) (reminder, error) {
 	}
 	for _, day := range plan.Rule.Weekdays {
 		r.Weekdays = append(r.Weekdays, day.String())
-	}
-	text, err := json.Marshal(r.stored)
-	if err != nil {
-		return r, err
 	}
 
 	v.mu.Lock()
@@ -261,7 +234,7 @@ func (v *Service) add(plan when.Plan, session string) (reminder, error) {
 	for taken := true; taken; _, taken = ids[r.id] {
 		r.id = strings.ToLower(rand.Text()[:idLength])
 	}
-	if err := atomicfile.Write(v.path(r.id), pretty.Pretty(text), 0o600); err != nil {
+	if err := jsonfile.Save(v.path(r.id), []byte(jsonfile.Encode(r.stored))); err != nil {
 		return r, err
 	}
 	return r, v.review(r.id)
