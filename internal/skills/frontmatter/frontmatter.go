@@ -129,7 +129,7 @@ func scalar(lines []string) string {
 	if strings.IndexAny(text, `"'|>`) == 0 && yaml.Unmarshal([]byte("v: "+text+"\n"), &parsed) == nil {
 		return parsed.V
 	}
-	// YAML would also cut "issue #12" short.
+	// YAML would also cut "room #12" short.
 	for i, line := range lines {
 		lines[i], _, _ = strings.Cut(line, " # ")
 	}

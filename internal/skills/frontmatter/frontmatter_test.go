@@ -10,7 +10,7 @@ import (
 func TestFieldsAsPeopleWriteThem(t *testing.T) {
 	tests := []struct{ name, head, want string }{
 		{"a colon needs no quotes", "description: Use when: the user asks", "Use when: the user asks"},
-		{"a number sign is text", "description: Fix issue #12 in C#", "Fix issue #12 in C#"},
+		{"a number sign is text", "description: Fix step #12 in C#", "Fix step #12 in C#"},
 		{"a comment is not", "# above\ndescription: one # why\n# below", "one"},
 		{"folded text is one line", "description: >-\n  one\n\n  two: 2\nlicense: MIT", "one two: 2"},
 		{"literal text is too", "description: |\n  # one\n  two", "# one two"},
