@@ -585,6 +585,7 @@ export interface RenameParams {
 export interface Report {
   outcome: string;
   error?: string;
+  cause?: string;
   spent: Spent;
   judge?: Spent;
   delegated?: Spent;
@@ -812,6 +813,7 @@ export interface TurnEnded {
   text: string;
   outcome: string;
   error?: string;
+  cause?: string;
   spent: Spent;
   judge?: Spent;
   delegated?: Spent;
