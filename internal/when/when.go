@@ -38,12 +38,19 @@ func Parse(phrase string, now time.Time) (Plan, error) {
 	s := scanner{typed: []rune(phrase), text: strings.Map(fold, phrase), chinese: IsChinese(phrase)}
 	r, used := s.choose()
 	plan, q := r.resolve(now)
+	if q == nil && plan.Rule.Repeat != None && bounded().MatchString(s.text) {
+		q = &endless
+	}
 	if q != nil {
 		return Plan{}, fault.Invalid.Errorf("%s", q.in(s.chinese))
 	}
 	plan.Text = s.without(used)
 	return plan, nil
 }
+
+// bounded finds an end or an exception, which a repeat would ignore.
+var bounded = pattern(`(?:连续|持续) *` + hanNumber + ` *个?(?:天|周|星期|月)|除外|除了 *(?:周|星期|节|假)|` +
+	`\bfor (?:the next )?(?:\d+|` + enNumber + `) (?:day|week|month)s?\b|\bexcept\b`)
 
 // IsChinese reports whether text should be answered in Chinese.
 func IsChinese(text string) bool {
@@ -103,6 +110,10 @@ var (
 	oddRepeat   = question{
 		"A reminder can repeat daily, on weekdays, weekly or on a day of the month. Which will do?",
 		"提醒可以每天、每个工作日、每周几或每月几号重复，要用哪一种？",
+	}
+	endless = question{
+		"A repeating reminder has no end and no exceptions: it goes on until you remove it. Will that do? If so, send it again without them.",
+		"重复提醒不能设结束时间或例外，会一直提醒到你删除为止。这样可以吗？可以的话请去掉这些条件再发一次。",
 	}
 	oddCalendar = question{"What is that on your own clock and calendar? Give the date and time of the reminder itself.", "换成本地时间和公历是什么时候？请直接写提醒的日期和时间。"}
 )
