@@ -19,8 +19,6 @@ const maxExpression = 1000 // bytes
 type Cron struct {
 	spec cron.Schedule
 	zone *time.Location
-	// hourly means that it fires in all 24 hours, and so names a rhythm and no time of day.
-	hourly bool
 }
 
 // ParseCron reads five fields (minute, hour, day, month, weekday) or a word
@@ -37,37 +35,11 @@ func ParseCron(expression string, zone *time.Location) (Cron, error) {
 	if spec.Next(time.Unix(0, 0).UTC()).IsZero() {
 		return Cron{}, fault.Invalid.Errorf("the cron expression %q never fires; check its day and month", expression)
 	}
-	const allHours = 1<<24 - 1
-	fields, ok := spec.(*cron.SpecSchedule)
-	return Cron{spec, zone, ok && fields.Hour&allHours == allHours}, nil
+	return Cron{spec, zone}, nil
 }
 
 // Next returns the first firing after t, or the zero time if five years hold none.
-// An expression that fires in every hour also fires in the hour that the clocks repeat.
 func (c Cron) Next(t time.Time) time.Time {
-	next := c.firstTimeRound(t)
-	if !c.hourly {
-		return next
-	}
-	// The clocks may have just gone back, or be about to.
-	if _, change := t.In(c.zone).ZoneBounds(); change.After(t) && change.Before(next) {
-		next = c.soonerAtOffset(change.Add(-time.Nanosecond), change, next)
-	}
-	return c.soonerAtOffset(t, t, next)
-}
-
-// soonerAtOffset returns the first firing after t by the offset that the clocks
-// have at near, if they still have it then and it comes before next. Otherwise it returns next.
-func (c Cron) soonerAtOffset(t, near, next time.Time) time.Time {
-	offset := Wall(near, c.zone).Sub(near)
-	wall := c.spec.Next(t.UTC().Add(offset))
-	if at := wall.Add(-offset); at.After(t) && at.Before(next) && Wall(at, c.zone).Equal(wall) {
-		return at.In(c.zone)
-	}
-	return next
-}
-
-func (c Cron) firstTimeRound(t time.Time) time.Time {
 	// The library skips and doubles firings when clocks change, so it sees only UTC.
 	for wall := c.spec.Next(Wall(t, c.zone)); !wall.IsZero(); wall = c.spec.Next(wall) {
 		if at := Instant(wall, c.zone); at.After(t) {

@@ -3,7 +3,6 @@
 //
 // One rule covers daylight saving: a time that the clocks skip happens as the
 // gap ends, and a time that they repeat happens the first time round.
-// A cron expression that fires in every hour names no time, and keeps its rhythm.
 package calendar
 
 import (
