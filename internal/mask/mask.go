@@ -8,7 +8,7 @@ import (
 )
 
 // minLength spares placeholder keys such as "x" or "ollama", whose letters are everywhere.
-const minLength = 10
+const minLength = 8
 
 // Text replaces each secret in text.
 func Text(text string, secrets []string) string {
