@@ -1,16 +1,11 @@
 package slot
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 	"sync"
 
-	"kalo/internal/atomicfile"
+	"kalo/internal/jsonfile"
 )
 
 // maxBindings bounds the file; the slot that was bound longest ago goes first.
@@ -47,9 +42,9 @@ func (b *Bindings) bind(slot Address, session string) error {
 func (b *Bindings) update(slot Address, session string, replace bool) (string, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	file, err := b.read()
-	if err != nil {
-		return "", err
+	var file bindingsFile
+	if _, err := jsonfile.Load(b.File, &file); err != nil {
+		return "", fmt.Errorf("%s is broken (%w); mend it, or delete it to start new conversations", b.File, err)
 	}
 	if i := slices.IndexFunc(file.Slots, func(b binding) bool { return b.Address == slot }); i >= 0 {
 		if bound := file.Slots[i].Session; !replace || bound == session {
@@ -58,23 +53,5 @@ func (b *Bindings) update(slot Address, session string, replace bool) (string, e
 		file.Slots = slices.Delete(file.Slots, i, i+1)
 	}
 	file.Slots = append(file.Slots[max(0, len(file.Slots)+1-maxBindings):], binding{slot, session})
-	data, err := json.MarshalIndent(file, "", "  ")
-	if err != nil {
-		return "", err
-	}
-	return session, atomicfile.Write(b.File, append(data, '\n'), 0o600)
-}
-
-func (b *Bindings) read() (file bindingsFile, err error) {
-	data, err := os.ReadFile(b.File)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return file, err
-	}
-	if data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))); len(data) == 0 {
-		return file, nil
-	}
-	if err := json.Unmarshal(data, &file); err != nil {
-		return file, fmt.Errorf("%s is broken (%w); mend it, or delete it to start new conversations", b.File, err)
-	}
-	return file, nil
+	return session, jsonfile.Save(b.File, []byte(jsonfile.Encode(file)))
 }
