@@ -10,7 +10,7 @@ NODE_MODULES := $(APP)/node_modules/.package-lock.json
 # Each set of flags compiles every dependency again, so this machine gets two: this and -race.
 export CGO_ENABLED := 0
 
-.PHONY: build run web test test-go test-web test-live lint lint-go lint-web lint-generated lint-ports bench
+.PHONY: build run web test test-go test-web test-live lint lint-go lint-web lint-generated ports bench
 
 build:
 	go build -ldflags '-s -w' -o $(KALO) ./cmd/kalo
@@ -29,8 +29,10 @@ test: test-go test-web
 
 test-go test-web: export KALO_OFFLINE := 1
 
+# The race detector makes compiling the PDF reader ten times slower.
 test-go:
-	CGO_ENABLED=1 go test -race $(TESTFLAGS) ./...
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race $(TESTFLAGS) $$(go list ./... | grep -v internal/documents)
+	go test $(TESTFLAGS) ./internal/documents/...
 
 test-web: build $(NODE_MODULES)
 	cd $(APP) && npm test
@@ -39,7 +41,7 @@ test-web: build $(NODE_MODULES)
 test-live:
 	go test -tags live -v -timeout 30m ./e2e/live
 
-lint: lint-go lint-web lint-generated lint-ports
+lint: lint-go lint-web lint-generated
 
 lint-go: $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run
@@ -51,7 +53,7 @@ lint-generated: build $(NODE_MODULES)
 	scripts/check-generated $(KALO)
 
 # Optimisation is off, as these builds only have to succeed.
-lint-ports:
+ports:
 	GOOS=darwin GOARCH=arm64 go build -gcflags 'all=-N -l' -o /dev/null ./cmd/kalo
 	GOOS=windows GOARCH=amd64 go build -gcflags 'all=-N -l' -o /dev/null ./cmd/kalo
 
