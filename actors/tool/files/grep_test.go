@@ -77,6 +77,7 @@ func BenchmarkGrep(b *testing.B) {
 		b.Run(c[0]+"/kalo", func(b *testing.B) {
 			f := setup(b, nil)
 			f.call.Workspace = tree
+			f.text("grep", args{"pattern": c[1]}) // so that neither pays for a cold disk
 			for b.Loop() {
 				if text := f.text("grep", args{"pattern": c[1]}); strings.Contains(text, "[These are") || strings.HasPrefix(text, "error") {
 					b.Fatalf("the search ended early: %.200s", text)
