@@ -61,7 +61,12 @@ func (c *cell) step() (more bool) {
 		panic(c.fail(s, err))
 	}
 
+	var again bool
 	err = c.commit(s, func(tx txn, record *persistence.Record) {
+		// Finishing would drop mail that the step could not have known of.
+		if again = s.finished && record.Owner == "" && record.Lanes != s.record.Lanes; again {
+			return
+		}
 		tx.acknowledge(record, s.mail)
 		record.Status, record.Streak = status, 0
 		if !bytes.Equal(state, c.saved) {
@@ -76,6 +81,10 @@ func (c *cell) step() (more bool) {
 			tx.remove(record)
 		}
 	})
+	if again {
+		c.actor = nil
+		return true
+	}
 	c.saved = state
 	return err == nil && more
 }

@@ -199,3 +199,17 @@ func TestAStepOfADismissedActorCommitsNothing(t *testing.T) {
 		w.wantHeard("puppet/child", "reborn")
 	})
 }
+
+func TestMailThatArrivesAsAnActorFinishesGivesItASecondLook(t *testing.T) {
+	looks := 0
+	script := acts{"finish": func(p *puppet, s *Step) {
+		if looks++; looks == 1 {
+			p.w.must(p.w.Queue("puppet/a", "", order{"just in time"}))
+			s.Finish()
+		}
+	}}
+	inWorld(t, script, func(_ *testing.T, w *world) {
+		w.tell("finish")
+		w.wantHeard("puppet/a", "finish", "just in time")
+	})
+}

@@ -60,7 +60,9 @@ func (s *Step) Dismiss() {
 	s.later(func(tx txn, self *persistence.Record) { tx.removeOwned(self) })
 }
 
-// Finish removes this actor and all that it owns, once the rest of the step is done.
+// Finish removes this actor and all that it owns, once the rest of the step is
+// done. Its waiting mail goes with it; if more comes meanwhile to an actor with
+// no owner, the step is taken again.
 func (s *Step) Finish() { s.finished = true }
 
 // Start runs an effect. An actor has one effect of each type at a time:
