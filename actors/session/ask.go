@@ -92,7 +92,7 @@ func (v *Service) ask(ctx context.Context, run actors.Run, e askModel) (actors.M
 		return crowded{}, nil
 	}
 
-	extend := scratch.newDraft()
+	extend := scratch.newDraft(reply.Briefing)
 	reply.Message, err = v.LLM.Stream(ctx, req, func(d llm.Delta) { run.Publish(EventDelta, extend(d)) })
 	if err != nil {
 		if ctx.Err() == nil {

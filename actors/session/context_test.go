@@ -213,3 +213,17 @@ func TestHistoryAfterACompaction(t *testing.T) {
 		t.Errorf("%d messages are left of a withheld turn that was compacted", len(h.items)-1)
 	}
 }
+
+func TestARequestThatWasStoppedIsExtendedToo(t *testing.T) {
+	r := newRig(t, inTurn(says("ok"), reply{Text: "Well", Hold: make(chan struct{})}, says("ok")))
+	r.turn("one")
+	r.write("AGENTS.md", "Use tabs.")
+	id := r.send("two")
+	r.until(func(v View) bool { return v.Draft != nil && v.Draft.Text != "" })
+	r.must(r.Stop("s"))
+	r.outcome(id)
+	r.turn("three")
+	if breaks := r.cacheBreaks(); breaks != 0 {
+		t.Errorf("%d cache breaks; the last request was %s", breaks, r.lastRequest().Body)
+	}
+}

@@ -70,14 +70,25 @@ func (c *session) abort(s *actors.Step, outcome, reason string) {
 	if t.Unheard != nil {
 		c.hear(s, transcript.Text(*t.Unheard))
 	}
-	if draft := c.svc.scratch(c.id).takeDraft(); draft != nil && draft.Text != "" && outcome == Stopped {
-		c.recordMessage(s, transcript.Message{Role: transcript.RoleAssistant, Content: transcript.Text(draft.Text), StopReason: transcript.StopAborted})
+	if outcome == Stopped {
+		c.keepDraft(s)
 	}
 	c.abandonCalls(s)
 	if c.goal() != "" && t.First != "" {
 		c.note(s, "goal", "The turn ended before the goal could be checked. The goal stays set.")
 	}
 	c.end(s, outcome, reason)
+}
+
+// keepDraft records what the model had been told and had said, so that the next request extends this one.
+func (c *session) keepDraft(s *actors.Step) {
+	text, briefing := c.svc.scratch(c.id).takeDraft()
+	if len(briefing) > 0 {
+		c.record(s, custom(typeBriefing, briefing))
+	}
+	if text != "" {
+		c.recordMessage(s, transcript.Message{Role: transcript.RoleAssistant, Content: transcript.Text(text), StopReason: transcript.StopAborted})
+	}
 }
 
 // end fixes the turn's outcome. A turn that may have changed files first counts them.

@@ -20,6 +20,7 @@ type draft struct {
 	id              string
 	n               int
 	text, reasoning strings.Builder
+	briefing        []section // went with the request
 }
 
 func (v *Service) scratch(id string) *scratch {
@@ -40,8 +41,8 @@ func (v *Service) draftOf(id string) *Draft {
 }
 
 // newDraft starts a draft, and returns the function that extends it.
-func (s *scratch) newDraft() func(llm.Delta) Draft {
-	d := &draft{id: transcript.NewID()}
+func (s *scratch) newDraft(briefing []section) func(llm.Delta) Draft {
+	d := &draft{id: transcript.NewID(), briefing: briefing}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.draft = d
@@ -55,13 +56,15 @@ func (s *scratch) newDraft() func(llm.Delta) Draft {
 	}
 }
 
-// takeDraft ends the draft, and returns it if there was one.
-func (s *scratch) takeDraft() *Draft {
+// takeDraft ends the draft, if there is one, and returns its text and briefing.
+func (s *scratch) takeDraft() (text string, briefing []section) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	taken := s.draft.soFar()
+	if s.draft != nil {
+		text, briefing = s.draft.text.String(), s.draft.briefing
+	}
 	s.draft = nil
-	return taken
+	return text, briefing
 }
 
 func (d *draft) soFar() *Draft {
