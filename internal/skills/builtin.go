@@ -13,6 +13,7 @@ import (
 
 	"kalo/internal/atomicfile"
 	"kalo/internal/fault"
+	"kalo/internal/jsonfile"
 )
 
 const ledgerFile = ".internal-skills.json"
@@ -49,7 +50,7 @@ type ledger struct {
 
 func (l *Library) readLedger() (ledger, error) {
 	var book ledger
-	if err := readJSON(l.user.path(ledgerFile), &book); err != nil {
+	if _, err := jsonfile.Load(l.user.path(ledgerFile), &book); err != nil {
 		return book, fault.Invalid.Errorf("%s cannot be read (%w); mend it or delete it", l.user.path(ledgerFile), err)
 	}
 	if book.Files == nil {
@@ -69,7 +70,7 @@ func (l *Library) amendLedger(change func(*ledger) error) error {
 		return err
 	}
 	var fields map[string]any
-	if err := readJSON(l.user.path(ledgerFile), &fields); err != nil {
+	if _, err := jsonfile.Load(l.user.path(ledgerFile), &fields); err != nil {
 		return err
 	}
 	write := atomicfile.Write

@@ -1,15 +1,12 @@
 package skills
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
-	"io/fs"
-	"os"
 	"slices"
 
 	"kalo/internal/atomicfile"
 	"kalo/internal/fault"
+	"kalo/internal/jsonfile"
 )
 
 // trustFile is the path of a JSON object whose keys are trusted hashes. The values name the skills, for a reader.
@@ -17,7 +14,7 @@ type trustFile string
 
 func (t trustFile) read() (map[string]string, error) {
 	var trusted map[string]string
-	if err := readJSON(string(t), &trusted); err != nil {
+	if _, err := jsonfile.Load(string(t), &trusted); err != nil {
 		return nil, fault.Invalid.Errorf("%s cannot be read (%w); mend it, or delete it and trust each skill again", t, err)
 	}
 	return trusted, nil
@@ -51,18 +48,6 @@ func (l *Library) Trust(p TrustSkill) error {
 	}
 	trusted[p.Hash] = found[i].Name
 	return atomicfile.Write(string(l.trust), encodeJSON(trusted), 0o600)
-}
-
-// readJSON leaves value alone if the file is missing or empty.
-func readJSON(path string, value any) error {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), value)
 }
 
 func encodeJSON(value any) []byte {
