@@ -39,7 +39,7 @@ func (s *System) accept(to Path, mail persistence.Mail) error {
 		return errLongID
 	}
 	if mail.ID == "" {
-		return s.admit(kind, to, mail)
+		return s.enqueue(kind, to, mail)
 	}
 	// Senders look for a repeat themselves, to spare the committer. Those that
 	// bring the same id at the same time share one attempt.
@@ -48,12 +48,12 @@ func (s *System) accept(to Path, mail persistence.Mail) error {
 		if err := s.store.View(func(v persistence.View) { _, repeat = v.Seen(string(to), mail.ID) }); err != nil || repeat {
 			return nil, err
 		}
-		return nil, s.admit(kind, to, mail)
+		return nil, s.enqueue(kind, to, mail)
 	})
 	return err
 }
 
-func (s *System) admit(kind Kind, to Path, mail persistence.Mail) error {
+func (s *System) enqueue(kind Kind, to Path, mail persistence.Mail) error {
 	return s.commit(func(tx txn) error {
 		record := tx.ensure(to, "")
 		if mail.Lane == persistence.Work && record.Lanes[mail.Lane].Len() >= kind.Capacity {

@@ -75,7 +75,7 @@ func (c *session) startCalls(s *actors.Step) {
 
 func (c *session) requestFor(call pendingCall) tool.Request {
 	return tool.Request{
-		CallID: call.ID, Tool: call.Tool, Arguments: call.Arguments,
+		Tool: call.Tool, Arguments: call.Arguments,
 		Rights: c.rights(), Scope: c.Turn.Scope, Parent: c.asParent(),
 	}
 }

@@ -24,7 +24,6 @@ type Scope struct {
 
 // Request is a call's first message.
 type Request struct {
-	CallID    string          `json:"callId"`
 	Tool      string          `json:"tool"`
 	Arguments json.RawMessage `json:"arguments"`
 	Rights    Rights          `json:"rights"`
