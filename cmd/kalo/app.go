@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"kalo/actors"
-	"kalo/actors/evolver/trial"
 	"kalo/actors/job"
 	"kalo/actors/schedule"
 	"kalo/actors/session"
@@ -43,13 +42,13 @@ type app struct {
 	methods   *rpc.Registry
 	commands  *command.Table
 	tools     *toolspec.Registry
+	shell     *shell.Runner
 	sessions  *session.Service
 	core      *slot.Core
 	jobs      *job.Service
 	notes     *notes.Library
 	skills    *skills.Library
 	schedules *schedule.Service
-	trials    *trial.Runner
 	kinds     []actors.Kind
 	onStart   []func() error          // once the actors run
 	routes    map[string]http.Handler // by pattern; these check their own credentials
@@ -80,22 +79,22 @@ func (a *app) wire() {
 	rpc.Method(a.methods, "server.info", a.info)
 
 	a.openNotes()
-	runner := a.wireBasicTools()
-	a.wireConversation(runner)
+	a.wireBasicTools()
+	a.wireConversation()
 	a.wireCommands()
 	a.wireReading()
 	a.wireSkills()
 	a.wireMemory()
 	a.wireNotifications()
-	a.wireJobs(runner)
-	a.wireEvolution(runner)
+	a.wireJobs()
+	a.wireEvolution()
 	a.wireFeeds()
-	a.wireSchedules(runner)
+	a.wireSchedules()
 	a.wireReminders()
 	a.wireNotes()
 	a.wireMarket()
 	a.wireDesktop()
-	a.wireMadeTools(runner)
+	a.wireMadeTools()
 	a.wireMCP()
 	a.wireBackup()
 	a.wireDoctor()
@@ -103,7 +102,7 @@ func (a *app) wire() {
 	a.commands.Add(a.commands.Help())
 }
 
-func (a *app) wireConversation(runner *shell.Runner) {
+func (a *app) wireConversation() {
 	home := a.source.Home()
 	box := &tool.Box{Tools: a.tools, Trash: a.newTrash(), Mask: a.mask}
 	a.sessions = &session.Service{
@@ -114,7 +113,7 @@ func (a *app) wireConversation(runner *shell.Runner) {
 		Tools:       box,
 		Commands:    a.commands,
 		Ledger:      &usage.Ledger{Home: string(home)},
-		Shell:       runner.Run,
+		Shell:       a.shell.Run,
 	}
 	box.Env = a.sessions.Env
 	a.core = &slot.Core{
@@ -158,7 +157,11 @@ func (a *app) settings() config.Settings {
 	return settings
 }
 
-func (a *app) secrets() []string { return append(slices.Clip(a.source.Secrets()), a.token) }
+func (a *app) secrets() []string { return secretsOf(a.source, a.token) }
+
+func secretsOf(source *config.Source, token string) []string {
+	return append(slices.Clip(source.Secrets()), token)
+}
 
 func (a *app) mask(text string) string { return mask.Text(text, a.secrets()) }
 

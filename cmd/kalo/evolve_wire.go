@@ -9,19 +9,17 @@ import (
 	"kalo/actors/evolver/trace"
 	"kalo/actors/evolver/trial"
 	"kalo/actors/job"
-	"kalo/actors/tool/shell"
 )
 
-func (a *app) wireEvolution(runner *shell.Runner) {
+func (a *app) wireEvolution() {
 	searches := &evolver.Service{
 		System:      a.system,
 		Config:      a.source,
 		Transcripts: a.sessions.Transcripts,
 		Changed:     a.jobs.Announce,
-		Trials:      &trial.Runner{Shell: runner, Mask: a.mask, Env: func() []string { return a.source.ChildEnv(os.Environ()) }},
+		Trials:      a.trialRunner(),
 	}
 	searches.Register(a.methods)
-	a.trials = searches.Trials
 	a.wireWorkers(searches)
 	a.skills.AddBuiltin(designer.Name, designer.Skill)
 	a.kinds = append(a.kinds, searches.Kinds()...)
@@ -31,6 +29,10 @@ func (a *app) wireEvolution(runner *shell.Runner) {
 	if a.serving() {
 		a.onStart = append(a.onStart, searches.Start)
 	}
+}
+
+func (a *app) trialRunner() *trial.Runner {
+	return &trial.Runner{Shell: a.shell, Mask: a.mask, Env: func() []string { return a.source.ChildEnv(os.Environ()) }}
 }
 
 // searchJobs shows runs as jobs.

@@ -2,24 +2,23 @@ package main
 
 import (
 	"kalo/actors/job"
-	"kalo/actors/tool/shell"
 	"kalo/internal/toolspec"
 )
 
 // keepJob returns at once, unless this process is a job's keeper.
 func keepJob() { job.Main() }
 
-func (a *app) wireJobs(runner *shell.Runner) {
+func (a *app) wireJobs() {
 	jobs := &job.Service{
 		System:  a.system,
 		Config:  a.source,
-		Runner:  runner,
+		Runner:  a.shell,
 		Secrets: a.secrets,
 		Serving: a.serving(),
 	}
 	a.jobs = jobs
 	jobs.Register(a.methods)
-	runner.OnBackground(jobs.Background)
+	a.shell.OnBackground(jobs.Background)
 	a.tools.Add(toolspec.Fixed(jobs.Tools()))
 	a.kinds = append(a.kinds, jobs.Kind())
 	a.problems = append(a.problems, jobs.Problems)

@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -24,7 +23,7 @@ func logDir(home config.Home) string { return home.Join("logs") }
 // startLog sends all that is logged to the home's log, as well as to stderr.
 // The file stays open, for the error that ends the process.
 func startLog(source *config.Source, token string) {
-	hide := func(text string) string { return mask.Text(text, append(slices.Clip(source.Secrets()), token)) }
+	hide := func(text string) string { return mask.Text(text, secretsOf(source, token)) }
 	file := logfile.Handler(logfile.Open(logDir(source.Home())), hide)
 	serverLog = slog.New(file)
 	slog.SetDefault(slog.New(slog.NewMultiHandler(file, logfile.Handler(os.Stderr, hide))))

@@ -2,13 +2,12 @@ package main
 
 import (
 	"kalo/actors/schedule"
-	"kalo/actors/tool/shell"
 	"kalo/internal/toolspec"
 )
 
-func (a *app) wireSchedules(runner *shell.Runner) {
+func (a *app) wireSchedules() {
 	schedules := schedule.New(schedule.Options{
-		System: a.system, Config: a.source, Sessions: a.sessions, Runner: runner, Mask: a.mask, Serving: a.serving(),
+		System: a.system, Config: a.source, Sessions: a.sessions, Runner: a.shell, Mask: a.mask, Serving: a.serving(),
 	})
 	a.schedules = schedules
 	schedules.Register(a.methods)

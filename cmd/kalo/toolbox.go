@@ -19,9 +19,9 @@ const (
 	skillDir      = "skills"
 )
 
-func (a *app) wireBasicTools() *shell.Runner {
+func (a *app) wireBasicTools() {
 	home := a.source.Home()
-	runner := shell.New(shell.Options{
+	a.shell = shell.New(shell.Options{
 		Home:     string(home),
 		Secret:   a.source.SecretPaths,
 		Writable: func() []string { return a.settings().Sandbox.Writable },
@@ -36,15 +36,14 @@ func (a *app) wireBasicTools() *shell.Runner {
 		Extract:   documents.Extract,
 		Oversee:   a.notes.Oversee,
 	}))
-	a.tools.Add(toolspec.Fixed{runner.Tool(), todo.Tool(), tool.Question(), tool.Subagent()})
+	a.tools.Add(toolspec.Fixed{a.shell.Tool(), todo.Tool(), tool.Question(), tool.Subagent()})
 	a.tools.Add(web.Tools(a.settings))
-	return runner
 }
 
 // wireMadeTools adds create_tool and what it has made, none of which may take an earlier tool's name.
-func (a *app) wireMadeTools(runner *shell.Runner) {
+func (a *app) wireMadeTools() {
 	home, earlier := a.source.Home(), a.tools.Clone()
-	made := custom.Open(home.Join("agent", "tools"), home.Join("agent", "tool-approvals.json"), runner, func(name string) bool {
+	made := custom.Open(home.Join("agent", "tools"), home.Join("agent", "tool-approvals.json"), a.shell, func(name string) bool {
 		_, taken := earlier.Find(name)
 		return taken
 	})

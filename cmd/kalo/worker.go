@@ -108,7 +108,7 @@ func (o *workerOptions) run(cmd *cobra.Command) error {
 		return err
 	}
 	w := &o.worker
-	w.Trials, w.Mutator = a.trials, &evolver.Mutator{System: a.system}
+	w.Trials, w.Mutator = a.trialRunner(), &evolver.Mutator{System: a.system}
 	w.Say = func(line string) { cmd.PrintErrln(printable(line)) }
 	a.kinds = append(a.kinds, w.Mutator.Kind())
 	if err := a.start(); err != nil {
