@@ -10,6 +10,7 @@ import (
 	"kalo/actors/evolver/experiment"
 	"kalo/actors/evolver/program"
 	"kalo/actors/evolver/trace"
+	"kalo/internal/prose"
 	"kalo/internal/toolspec"
 )
 
@@ -170,14 +171,10 @@ func (b brief) recombination() (text string) {
 	return text
 }
 
-// fenced makes a code block that the text cannot end.
+// fenced makes a code block of a text that is not blank.
 func fenced(text string) string {
 	if strings.TrimSpace(text) == "" {
 		return ""
 	}
-	fence := "```"
-	for strings.Contains(text, fence) {
-		fence += fence
-	}
-	return fence + "\n" + strings.TrimRight(text, "\n") + "\n" + fence
+	return prose.Fenced(strings.TrimRight(text, "\n"))
 }

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"slices"
-	"time"
 
 	"kalo/actors/evolver/trace"
+	"kalo/internal/stamp"
 )
 
 // look lends use a run's tree, and says whether anyone is at work on it.
@@ -41,8 +42,7 @@ func (v *Service) live(p place) bool {
 
 // remembered spares a list from reading again a trace that has not changed.
 type remembered struct {
-	size    int64
-	changed time.Time
+	trace   fs.FileInfo
 	summary SearchSummary
 }
 
@@ -52,13 +52,13 @@ func (v *Service) summary(p place) (summary SearchSummary, err error) {
 		return summary, err
 	}
 	if known, ok := v.summaries.Load(p.path()); ok {
-		if k := known.(remembered); k.size == info.Size() && k.changed.Equal(info.ModTime()) {
+		if k := known.(remembered); stamp.Same(k.trace, info) {
 			return k.summary, nil
 		}
 	}
 	err = v.look(p, func(t *trace.Tree, live bool) {
 		if summary = summarize(p, t, live); !live {
-			v.summaries.Store(p.path(), remembered{info.Size(), info.ModTime(), summary})
+			v.summaries.Store(p.path(), remembered{info, summary})
 		}
 	})
 	return summary, err

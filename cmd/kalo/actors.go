@@ -13,8 +13,7 @@ import (
 )
 
 func actorsCommand() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
+	return withJSONFlag(&cobra.Command{
 		Use:   "actors [PREFIX]",
 		Short: "Print the tree of actors",
 		Args:  cobra.MaximumNArgs(1),
@@ -27,15 +26,13 @@ func actorsCommand() *cobra.Command {
 				if err := c.Call(cmd.Context(), "actors.list", actors.ListParams{Prefix: strings.Join(args, "")}, &list); err != nil {
 					return err
 				}
-				if asJSON {
+				if wantsJSON(cmd) {
 					return printJSON(cmd, list)
 				}
 				return printTree(cmd.OutOrStdout(), list.Actors)
 			})
 		},
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON value")
-	return cmd
+	})
 }
 
 func printTree(out io.Writer, infos []actors.Info) error {

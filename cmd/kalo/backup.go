@@ -48,7 +48,7 @@ func runBackup(cmd *cobra.Command, file string, secrets bool) error {
 	if err != nil {
 		return err
 	}
-	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
+	if wantsJSON(cmd) {
 		return printJSON(cmd, m)
 	}
 	out := cmd.OutOrStdout()
@@ -95,7 +95,7 @@ func runRestore(cmd *cobra.Command, file string) error {
 	if err != nil {
 		return err
 	}
-	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
+	if wantsJSON(cmd) {
 		return printJSON(cmd, restored)
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "Restored %d files to %s\n", restored.Files, source.Home())

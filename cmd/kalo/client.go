@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"slices"
@@ -55,15 +54,6 @@ func (a *app) settle(ctx context.Context) {
 		}
 		time.Sleep(10 * time.Millisecond)
 	}
-}
-
-func printJSON(cmd *cobra.Command, value any) error {
-	encoder := json.NewEncoder(cmd.OutOrStdout())
-	encoder.SetEscapeHTML(false)
-	if isTerminal(os.Stdout) {
-		encoder.SetIndent("", "  ")
-	}
-	return encoder.Encode(value)
 }
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }

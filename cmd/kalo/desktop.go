@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -29,20 +28,9 @@ func (a *app) wireDesktop() {
 }
 
 func screentraceCommand() *cobra.Command {
-	var asJSON bool
 	verb := func(use, short, method string, params func() any) *cobra.Command {
 		return &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
-			return withClient(cmd, func(c client) error {
-				var status screentrace.TraceStatus
-				if err := c.Call(cmd.Context(), method, params(), &status); err != nil {
-					return err
-				}
-				if asJSON {
-					return printJSON(cmd, status)
-				}
-				fmt.Fprintln(cmd.OutOrStdout(), printable(describeTrace(status)))
-				return nil
-			})
+			return callAndPrint(cmd, method, params(), describeTrace)
 		}}
 	}
 	var model string
@@ -59,8 +47,8 @@ func screentraceCommand() *cobra.Command {
 	pause.Flags().IntVar(&minutes, "minutes", 60, "how long")
 
 	cmd := verb("screentrace", "Show or switch the timeline of your screen", "screentrace.status", func() any { return rpc.Empty{} })
-	cmd.PersistentFlags().BoolVar(&asJSON, "json", false, "print one JSON value")
-	cmd.AddCommand(on, pause, screentraceDeleteCommand(&asJSON),
+	cmd.PersistentFlags().Bool("json", false, "print one JSON value")
+	cmd.AddCommand(on, pause, screentraceDeleteCommand(),
 		verb("off", "Stop capturing", "screentrace.configure", func() any { return screentrace.TraceChange{Enabled: new(false)} }),
 		verb("resume", "End a pause", "screentrace.pause", func() any { return screentrace.TracePause{} }),
 	)
@@ -75,7 +63,7 @@ func screentraceCommand() *cobra.Command {
 	return cmd
 }
 
-func screentraceDeleteCommand(asJSON *bool) *cobra.Command {
+func screentraceDeleteCommand() *cobra.Command {
 	var what screentrace.TraceDeletion
 	var last time.Duration
 	cmd := &cobra.Command{Use: "delete", Short: "Delete captures and their digests, for good", Args: cobra.NoArgs}
@@ -83,16 +71,8 @@ func screentraceDeleteCommand(asJSON *bool) *cobra.Command {
 		if !what.All {
 			what.Since = time.Now().Add(-last)
 		}
-		return withClient(cmd, func(c client) error {
-			var deleted screentrace.TraceDeleted
-			if err := c.Call(cmd.Context(), "screentrace.delete", what, &deleted); err != nil {
-				return err
-			}
-			if *asJSON {
-				return printJSON(cmd, deleted)
-			}
-			fmt.Fprintf(cmd.OutOrStdout(), "Captures deleted: %d. Digests that are already in your notes stay there.\n", deleted.Frames)
-			return nil
+		return callAndPrint(cmd, "screentrace.delete", what, func(deleted screentrace.TraceDeleted) []string {
+			return []string{fmt.Sprintf("Captures deleted: %d. Digests that are already in your notes stay there.", deleted.Frames)}
 		})
 	}
 	cmd.Flags().BoolVar(&what.All, "all", false, "every capture")
@@ -102,7 +82,7 @@ func screentraceDeleteCommand(asJSON *bool) *cobra.Command {
 	return cmd
 }
 
-func describeTrace(s screentrace.TraceStatus) string {
+func describeTrace(s screentrace.TraceStatus) []string {
 	lines := []string{"ScreenTrace is " + s.State + "."}
 	if s.State == "paused" {
 		lines[0] = "ScreenTrace is paused until " + s.Settings.PausedUntil.Local().Format(time.DateTime) + "."
@@ -117,5 +97,5 @@ func describeTrace(s screentrace.TraceStatus) string {
 			lines = append(lines, trouble)
 		}
 	}
-	return strings.Join(lines, "\n")
+	return lines
 }

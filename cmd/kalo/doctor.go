@@ -49,7 +49,7 @@ func runDoctor(cmd *cobra.Command) error {
 	a := &app{source: source, store: store}
 	a.wire()
 	report := a.examine(cmd.Context())
-	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
+	if wantsJSON(cmd) {
 		err = printJSON(cmd, report)
 	} else {
 		_, err = fmt.Fprint(cmd.OutOrStdout(), printable(report.String()))

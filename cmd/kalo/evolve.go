@@ -28,7 +28,6 @@ type evolution struct {
 	cmd    *cobra.Command
 	client client
 	ref    evolver.SearchRef
-	asJSON bool
 }
 
 // onExperiment makes a command whose first argument is the folder. do gets the others.
@@ -37,7 +36,6 @@ func onExperiment(use, short string, do func(e evolution, args []string) error) 
 		Use: use, Short: short, Args: cobra.ExactArgs(strings.Count(use, " ")),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			e := evolution{cmd: cmd}
-			e.asJSON, _ = cmd.Flags().GetBool("json")
 			e.ref.Name, _ = cmd.Flags().GetString("name") // only the commands on a run have it
 			if e.ref.Dir, err = filepath.Abs(args[0]); err != nil {
 				return err
@@ -60,15 +58,6 @@ func (e evolution) call(method string, params, result any) error {
 	return e.client.Call(e.cmd.Context(), "evolve."+method, params, result)
 }
 
-// print shows a result as JSON, or else as text.
-func (e evolution) print(result any, text string) error {
-	if e.asJSON {
-		return printJSON(e.cmd, result)
-	}
-	_, err := fmt.Fprintln(e.cmd.OutOrStdout(), printable(text))
-	return err
-}
-
 func evolveDemoCommand() *cobra.Command {
 	var name string
 	cmd := onExperiment("demo DIR", "Write an example experiment", func(e evolution, _ []string) error {
@@ -76,7 +65,7 @@ func evolveDemoCommand() *cobra.Command {
 		if err := e.call("example", evolver.ExampleParams{Name: name, Dir: e.ref.Dir}, &written); err != nil {
 			return err
 		}
-		return e.print(written, written.Dir)
+		return printResult(e.cmd, written, written.Dir)
 	})
 	cmd.Flags().StringVar(&name, "example", "tsp60", "tsp60 or circles26")
 	return cmd
@@ -88,7 +77,7 @@ func evolveVerifyCommand() *cobra.Command {
 		if err := e.call("verify", evolver.ExperimentRef{Dir: e.ref.Dir}, &report); err != nil {
 			return err
 		}
-		if err := e.print(report, describeGate(report)); err != nil || report.OK {
+		if err := printResult(e.cmd, report, describeGate(report)); err != nil || report.OK {
 			return err
 		}
 		return errors.New(printable(report.Checks[0].Detail))
@@ -142,7 +131,7 @@ func evolveShowCommand() *cobra.Command {
 		for _, f := range view.Findings {
 			lines = append(lines, describeFinding(f))
 		}
-		return e.print(view, strings.Join(append(append(lines, view.Warnings...), view.String()), "\n"))
+		return printResult(e.cmd, view, strings.Join(append(append(lines, view.Warnings...), view.String()), "\n"))
 	})
 	cmd.Flags().IntVar(&node, "node", 0, "print this node's diff and eval output")
 	return cmd
@@ -157,7 +146,7 @@ func (e evolution) showNode(id int) error {
 	for _, change := range d.Changes {
 		lines = append(lines, change.Kind+" "+change.Path, change.Diff)
 	}
-	return e.print(d, strings.TrimSpace(strings.Join(append(lines, d.Stdout+d.Stderr), "\n")))
+	return printResult(e.cmd, d, strings.TrimSpace(strings.Join(append(lines, d.Stdout+d.Stderr), "\n")))
 }
 
 func describeNode(n evolver.SearchNode) string {
@@ -201,7 +190,7 @@ func evolveExportCommand() *cobra.Command {
 		if err := e.call("export", evolver.SearchExportParams{SearchApplyParams: e.chosen(), To: to}, &files); err != nil {
 			return err
 		}
-		return e.print(files, fmt.Sprintf("Node %d is in %s.", files.Node, files.Dir))
+		return printResult(e.cmd, files, fmt.Sprintf("Node %d is in %s.", files.Node, files.Dir))
 	}))
 }
 
@@ -211,6 +200,6 @@ func evolveApplyCommand() *cobra.Command {
 		if err := e.call("apply", e.chosen(), &files); err != nil {
 			return err
 		}
-		return e.print(files, strings.Join(append(files.Files, fmt.Sprintf("%s now holds node %d.", files.Dir, files.Node)), "\n"))
+		return printResult(e.cmd, files, strings.Join(append(files.Files, fmt.Sprintf("%s now holds node %d.", files.Dir, files.Node)), "\n"))
 	}))
 }

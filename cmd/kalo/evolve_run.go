@@ -61,7 +61,7 @@ func (e evolution) search(p evolver.SearchStartParams) (err error) {
 		// Whoever runs it again after a kill cannot know that it had just finished.
 		if e.call("run", e.ref, &run) == nil && run.Status == trace.Finished && run.Digest == p.Approve {
 			e.cmd.PrintErrln("Nothing is left to do; kalo evolve extend adds to the budget, and --name starts another run.")
-			return e.print(run, run.String())
+			return printResult(e.cmd, run, run.String())
 		}
 	}
 	if err != nil {
@@ -169,7 +169,7 @@ func (e evolution) follow(id string) error {
 	case w.run.Status == trace.Interrupted:
 		return errors.New(printable(w.run.String()))
 	}
-	return e.print(w.run, w.run.String())
+	return printResult(e.cmd, w.run, w.run.String())
 }
 
 // events passes on those of a run, until they or ctx end.
@@ -205,7 +205,7 @@ func (e evolution) steer(method string, params any) error {
 	if e.ref.Name = run.Name; e.client.local != nil && run.Status == trace.Running {
 		return e.follow(run.ID)
 	}
-	return e.print(run, run.String())
+	return printResult(e.cmd, run, run.String())
 }
 
 func evolveSteerCommand(verb, short string) *cobra.Command {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -48,11 +47,7 @@ func runImport(cmd *cobra.Command, agent, path string) error {
 	if err != nil {
 		return err
 	}
-	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
-		return printJSON(cmd, report)
-	}
-	_, err = fmt.Fprintln(cmd.OutOrStdout(), printable(strings.Join(describeImport(report), "\n")))
-	return err
+	return printResult(cmd, report, describeImport(report)...)
 }
 
 func describeImport(r imports.Report) (lines []string) {

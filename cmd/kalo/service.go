@@ -16,8 +16,7 @@ import (
 )
 
 func serviceCommand() *cobra.Command {
-	status := serviceVerb("status", "Say whether the service is installed and running", printServiceStatus)
-	status.Flags().Bool("json", false, "print one JSON value")
+	status := withJSONFlag(serviceVerb("status", "Say whether the service is installed and running", printServiceStatus))
 	supervise := serviceVerb("supervise", "Run the server, and again after each crash", superviseServer)
 	supervise.Hidden = true // it is what the Windows task runs
 
@@ -117,7 +116,7 @@ func uninstallService(cmd *cobra.Command, source *config.Source, s *service.Serv
 func printServiceStatus(cmd *cobra.Command, source *config.Source, s *service.Service) error {
 	status := s.Status(cmd.Context())
 	server, running := instance.Find(source.Home().Run())
-	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
+	if wantsJSON(cmd) {
 		return printJSON(cmd, struct {
 			service.Status
 			Running bool   `json:"running"`

@@ -53,28 +53,6 @@ func skillsCommand() *cobra.Command {
 	return cmd
 }
 
-// callSkills calls a method, and prints its result as JSON or by describe.
-func callSkills[R any](cmd *cobra.Command, method string, params any, describe func(R) []string) error {
-	return withClient(cmd, func(c client) error {
-		var result R
-		if err := c.Call(cmd.Context(), method, params, &result); err != nil {
-			return err
-		}
-		if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
-			return printJSON(cmd, result)
-		}
-		for _, line := range describe(result) {
-			fmt.Fprintln(cmd.OutOrStdout(), printable(line))
-		}
-		return nil
-	})
-}
-
-func withJSONFlag(cmd *cobra.Command) *cobra.Command {
-	cmd.Flags().Bool("json", false, "print one JSON value")
-	return cmd
-}
-
 func describeSkill(s skills.Skill) []string {
 	lines := []string{fmt.Sprintf("%s\t%s\t%s\t%s", s.Name, s.Origin, s.Status, cmp.Or(s.Error, oneLine(s.Description)))}
 	if s.Status != skills.Flagged {
@@ -96,7 +74,7 @@ func listSkillsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return callSkills(cmd, "skills.list", skills.ListSkills{Workspace: here}, func(catalog skills.SkillCatalog) (lines []string) {
+			return callAndPrint(cmd, "skills.list", skills.ListSkills{Workspace: here}, func(catalog skills.SkillCatalog) (lines []string) {
 				for _, s := range catalog.Skills {
 					lines = append(lines, describeSkill(s)...)
 				}
@@ -116,7 +94,7 @@ func importSkillCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return callSkills(cmd, "skills.import", skills.ImportSkill{Path: path}, describeSkill)
+			return callAndPrint(cmd, "skills.import", skills.ImportSkill{Path: path}, describeSkill)
 		},
 	})
 }
@@ -129,7 +107,7 @@ func restoreSkillsCommand() *cobra.Command {
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			params.Name = strings.Join(args, "")
-			return callSkills(cmd, "skills.restore", params, func(result skills.RestoredSkills) (lines []string) {
+			return callAndPrint(cmd, "skills.restore", params, func(result skills.RestoredSkills) (lines []string) {
 				for _, name := range result.Restored {
 					lines = append(lines, name+"\trestored")
 				}

@@ -14,19 +14,13 @@ import (
 
 	"kalo/actors/tool"
 	"kalo/chat"
+	"kalo/internal/clip"
 	"kalo/internal/terminal"
 )
 
 func printable(text string) string { return terminal.Printable(text) }
 
-func oneLine(text string) string {
-	const width = 120
-	runes := []rune(printable(strings.Join(strings.Fields(text), " ")))
-	if len(runes) > width {
-		return string(runes[:width]) + "…"
-	}
-	return string(runes)
-}
+func oneLine(text string) string { return printable(clip.Line(text, 120)) }
 
 // askLine returns the next line typed after the question. A line typed earlier
 // was not meant for it.

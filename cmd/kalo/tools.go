@@ -14,28 +14,14 @@ import (
 )
 
 func toolsCommand() *cobra.Command {
-	var asJSON bool
-	list := &cobra.Command{
+	list := withJSONFlag(&cobra.Command{
 		Use:   "list",
 		Short: "List the tools that the model has made, and those in quarantine",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return withMadeTools(cmd, func(_ client, listing custom.Listing) error {
-				if asJSON {
-					return printJSON(cmd, listing)
-				}
-				for _, t := range listing.Tools {
-					state := "approved"
-					if !t.Approved {
-						state = "quarantined: " + t.Reason
-					}
-					fmt.Fprintln(cmd.OutOrStdout(), printable(t.Name+"\t"+t.Hash+"\t"+state))
-				}
-				return nil
-			})
+			return callAndPrint(cmd, "tools.custom", rpc.Empty{}, describeMadeTools)
 		},
-	}
-	list.Flags().BoolVar(&asJSON, "json", false, "print one JSON value")
+	})
 
 	var hash string
 	approve := &cobra.Command{
@@ -52,6 +38,17 @@ func toolsCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "tools", Short: "Review the tools that the model has made"}
 	cmd.AddCommand(list, approve)
 	return cmd
+}
+
+func describeMadeTools(listing custom.Listing) (lines []string) {
+	for _, t := range listing.Tools {
+		state := "approved"
+		if !t.Approved {
+			state = "quarantined: " + t.Reason
+		}
+		lines = append(lines, t.Name+"\t"+t.Hash+"\t"+state)
+	}
+	return lines
 }
 
 func withMadeTools(cmd *cobra.Command, use func(client, custom.Listing) error) error {

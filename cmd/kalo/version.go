@@ -18,21 +18,14 @@ type buildInfo struct {
 }
 
 func versionCommand() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
+	return withJSONFlag(&cobra.Command{
 		Use:   "version",
 		Short: "Print this program's version",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if asJSON {
-				return printJSON(cmd, thisBuild())
-			}
-			fmt.Fprintln(cmd.OutOrStdout(), thisBuild())
-			return nil
+			return printResult(cmd, thisBuild(), thisBuild().String())
 		},
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON value")
-	return cmd
+	})
 }
 
 func thisBuild() buildInfo {

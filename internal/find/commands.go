@@ -13,6 +13,7 @@ import (
 
 	"kalo/internal/command"
 	"kalo/internal/fault"
+	"kalo/internal/fold"
 )
 
 const (
@@ -110,7 +111,7 @@ func size(bytes int64) string {
 }
 
 func (f *Finder) send(_ context.Context, in command.Invocation) (reply command.Reply, err error) {
-	args := fold(in.Args)
+	args := fold.String(in.Args)
 	if args == "cancel" || args == "取消" {
 		return command.Reply{Text: "The list is forgotten."}, f.keep(ownerOf(in), nil)
 	}

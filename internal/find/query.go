@@ -6,11 +6,9 @@ import (
 	"strings"
 	"time"
 	"unicode"
-	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
 
 	"kalo/internal/fault"
+	"kalo/internal/fold"
 )
 
 const maxQueryBytes = 1000
@@ -35,9 +33,9 @@ func Parse(text string, now time.Time) (q Query, err error) {
 		if !isFilter {
 			key = ""
 		}
-		switch fold(key) {
+		switch fold.String(key) {
 		case "ext", "type", "类型":
-			for ext := range strings.SplitSeq(fold(value), ",") {
+			for ext := range strings.SplitSeq(fold.String(value), ",") {
 				if ext = strings.TrimLeft(ext, "*."); ext != "" {
 					q.Extensions = append(q.Extensions, "."+ext)
 				}
@@ -45,11 +43,11 @@ func Parse(text string, now time.Time) (q Query, err error) {
 		case "in", "位置":
 			q.Folders = append(q.Folders, value)
 		case "date", "日期":
-			if q.From, q.Until, err = period(fold(value), now); err != nil {
+			if q.From, q.Until, err = period(fold.String(value), now); err != nil {
 				return q, err
 			}
 		default:
-			q.Words = append(q.Words, fold(field))
+			q.Words = append(q.Words, fold.String(field))
 			continue
 		}
 		if value == "" {
@@ -74,14 +72,6 @@ func fields(text string) []string {
 		}
 	}
 	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return r == 0 })
-}
-
-// fold makes case, full-width forms and the decomposed accents of macOS not matter.
-func fold(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		text = norm.NFKC.String(text)
-	}
-	return strings.ToLower(text)
 }
 
 func period(text string, now time.Time) (from, until time.Time, err error) {

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"kalo/internal/fold"
 )
 
 const (
@@ -100,7 +102,7 @@ func (s *search) read(ctx context.Context, folder string) {
 			if path := filepath.Join(folder, name); !isClutter(name) && !slices.Contains(s.roots, path) {
 				below = append(below, path)
 			}
-		case entry.Type().IsRegular() && s.query.matchesName(fold(name)) && ctx.Err() == nil:
+		case entry.Type().IsRegular() && s.query.matchesName(fold.String(name)) && ctx.Err() == nil:
 			s.consider(filepath.Join(folder, name), entry)
 		}
 	}
@@ -123,7 +125,7 @@ func (s *search) consider(path string, entry fs.DirEntry) {
 	if err != nil || !s.query.matchesTime(info.ModTime()) {
 		return
 	}
-	hit := Hit{path, info.Size(), info.ModTime(), s.query.names(fold(entry.Name()))}
+	hit := Hit{path, info.Size(), info.ModTime(), s.query.names(fold.String(entry.Name()))}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	at, _ := slices.BinarySearchFunc(s.result.Hits, hit, compare)

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"kalo/internal/fspath"
 )
 
 // access is what a child may do with a path, from most to least.
@@ -45,7 +47,7 @@ func rulesOf(policy Policy) rules {
 func (r rules) add(a access, paths []string) {
 	for _, path := range paths {
 		if path != "" {
-			path = realPath(path)
+			path = fspath.Real(path)
 			r[path] = max(r[path], a)
 		}
 	}
@@ -85,15 +87,6 @@ func (r rules) nested() []string {
 // inside reports whether path lies strictly beneath dir.
 func inside(path, dir string) bool {
 	return path != dir && strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
-}
-
-// realPath resolves the symbolic links in as much of path as exists.
-func realPath(path string) string {
-	path, _ = filepath.Abs(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
 }
 
 func existing(paths ...string) []string {

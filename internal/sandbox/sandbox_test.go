@@ -15,6 +15,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"kalo/internal/fspath"
 )
 
 // TestMain lets the test binary play two parts: a network client, and a server
@@ -167,7 +169,7 @@ func TestOnlyTheWorkspaceIsWritableOutsideTemp(t *testing.T) {
 	outside, err := os.MkdirTemp(cache, "kalo-test-")
 	must(t, err)
 	t.Cleanup(func() { must(t, os.RemoveAll(outside)) })
-	if rulesOf(Policy{Writable: []string{os.TempDir()}}).above(realPath(outside), writable) != "" {
+	if rulesOf(Policy{Writable: []string{os.TempDir()}}).above(fspath.Real(outside), writable) != "" {
 		t.Skipf("%s is in temp", outside)
 	}
 	must(t, os.WriteFile(outside+"/key", []byte(secret), 0o600))

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"kalo/internal/fspath"
 )
 
 const sandboxExec = "/usr/bin/sandbox-exec"
@@ -52,7 +54,7 @@ func seatbeltFlags(policy Policy) []string {
 	if policy.Network {
 		profile.WriteString(networkProfile)
 		for _, agent := range existing(os.Getenv("SSH_AUTH_SOCK")) {
-			rule("allow network-outbound", "literal", realPath(agent))
+			rule("allow network-outbound", "literal", fspath.Real(agent))
 		}
 	}
 	effects := [...]string{writable: "allow file-write*", readOnly: "deny file-write*", hidden: "deny file-read* file-write*"}

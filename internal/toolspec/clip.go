@@ -2,7 +2,8 @@ package toolspec
 
 import (
 	"fmt"
-	"unicode/utf8"
+
+	"kalo/internal/clip"
 )
 
 // Clip shortens text to at most limit bytes. It keeps the head and the tail,
@@ -13,14 +14,8 @@ func Clip(text string, limit int) string {
 		return text
 	}
 	keep := max(0, limit-len(omission(len(text)))) / 2
-	head, tail := keep, len(text)-keep
-	for head > max(0, keep-utf8.UTFMax) && !utf8.RuneStart(text[head]) {
-		head--
-	}
-	for end := min(len(text), tail+utf8.UTFMax); tail < end && !utf8.RuneStart(text[tail]); {
-		tail++
-	}
-	return text[:head] + omission(tail-head) + text[tail:]
+	head, tail := clip.Head(text, keep), clip.Tail(text, keep)
+	return head + omission(len(text)-len(head)-len(tail)) + tail
 }
 
 func omission(size int) string { return fmt.Sprintf("\n[... %d bytes left out ...]\n", size) }

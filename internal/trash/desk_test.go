@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"kalo/internal/fault"
+	"kalo/internal/fspath"
 )
 
 // desk is a workspace with a trash.
@@ -23,7 +24,7 @@ type desk struct {
 
 // newDesk takes names and contents in turn.
 func newDesk(tb testing.TB, files ...string) *desk {
-	d := &desk{TB: tb, root: resolve(tb.TempDir())}
+	d := &desk{TB: tb, root: fspath.Real(tb.TempDir())}
 	d.Trash = Open(tb.TempDir(), Options{
 		MaxBytes: func() int64 { return d.cap },
 		Skip:     func() []string { return []string{d.at("home")} },

@@ -14,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"kalo/internal/fault"
+	"kalo/internal/fspath"
 )
 
 // call is a change under way. Its marker is a log whose first record is the
@@ -37,7 +38,7 @@ const aliveExt = ".alive"
 // paths are the absolute files of a write; nil means a command, which may touch
 // anything in the workspace. An error always means that change did not run.
 func (t *Trash) Guard(ctx context.Context, turn Turn, paths []string, change func()) error {
-	turn.Workspace = resolve(turn.Workspace)
+	turn.Workspace = fspath.Real(turn.Workspace)
 	c := call{Turn: turn, Command: paths == nil, marker: t.path("calls", rand.Text())}
 	alive := flock.New(c.marker + aliveExt)
 	defer func() { _ = alive.Close() }()

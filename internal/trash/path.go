@@ -4,21 +4,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-)
 
-// resolve returns the absolute path without links, as far as it exists.
-func resolve(path string) string {
-	if abs, err := filepath.Abs(path); err == nil {
-		path = abs
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
-}
+	"kalo/internal/fspath"
+)
 
 // reach returns all that a write to path may alter: the path, what it links
 // to, and the folders that would have to be made.
@@ -26,7 +14,7 @@ func reach(path string) []string {
 	const maxLinks = 40
 	var paths []string
 	for range maxLinks {
-		path = filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
+		path = filepath.Join(fspath.Real(filepath.Dir(path)), filepath.Base(path))
 		paths = append(paths, path)
 		target, err := os.Readlink(path)
 		if err != nil {

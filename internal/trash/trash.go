@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"kalo/internal/fspath"
 )
 
 // The limits on what is saved.
@@ -109,11 +111,11 @@ func (t *Trash) maxBytes() int64 {
 
 // skipper returns the test for paths that must be left alone.
 func (t *Trash) skipper(root string) func(path string) bool {
-	own := resolve(t.dir)
+	own := fspath.Real(t.dir)
 	var skipped []string
 	if t.opts.Skip != nil {
 		for _, path := range t.opts.Skip() {
-			skipped = append(skipped, resolve(path))
+			skipped = append(skipped, fspath.Real(path))
 		}
 	}
 	return func(path string) bool {
