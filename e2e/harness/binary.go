@@ -39,13 +39,19 @@ func build() (path string, err error) {
 	if built.dir, err = os.MkdirTemp("", "kalo-bin-"); err != nil {
 		return "", err
 	}
-	if _, err := runGo("build", "-buildvcs=false", "-tags=grpcnotrace", "-ldflags=-s -w", "-o", built.dir, "kalo/cmd/kalo"); err != nil {
-		return "", err
-	}
-	if err := dependOnSources(); err != nil {
+	if err := Build(built.dir); err != nil {
 		return "", err
 	}
 	return exec.LookPath(filepath.Join(built.dir, "kalo"))
+}
+
+// Build compiles the program into a file or a folder. The flags of go build win over the usual ones.
+func Build(to string, flags ...string) error {
+	usual := []string{"build", "-buildvcs=false", "-tags=grpcnotrace", "-ldflags=-s -w", "-o", to}
+	if _, err := runGo(append(append(usual, flags...), "kalo/cmd/kalo")...); err != nil {
+		return err
+	}
+	return dependOnSources()
 }
 
 // dependOnSources reads the program's folders. go test cannot see what a child
