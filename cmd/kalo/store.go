@@ -99,6 +99,7 @@ func (a *app) wireUpkeep() {
 			ctx, cancel := context.WithCancel(context.Background())
 			a.onStop = append(a.onStop, cancel)
 			go retention.Keep(ctx, retention.Rules(a.source.Home()))
+			go retention.SweepDrafts(ctx, string(a.source.Home()))
 			return nil
 		})
 	}

@@ -28,7 +28,7 @@ func replace(path string, data []byte, perm fs.FileMode) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(dir, ".kalo-*.tmp")
+	temp, err := os.CreateTemp(dir, draftPattern)
 	if err != nil {
 		return err
 	}

@@ -75,7 +75,7 @@ func copyFile(from, to string, mode fs.FileMode, sync bool) error {
 
 // replaceFile is copyFile for a file that must be whole or absent after a crash.
 func replaceFile(from, to string, mode fs.FileMode) error {
-	draft := filepath.Join(filepath.Dir(to), ".kalo-"+rand.Text())
+	draft := filepath.Join(filepath.Dir(to), ".kalo-"+rand.Text()+".tmp")
 	err := copyFile(from, draft, mode, true)
 	if err == nil {
 		err = os.Rename(draft, to)
