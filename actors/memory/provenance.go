@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"kalo/internal/attach"
 	"kalo/internal/fold"
+	"kalo/internal/fspath"
 	"kalo/internal/toolspec"
 	"kalo/internal/transcript"
 )
@@ -73,7 +73,8 @@ func sentences(text string) string {
 // Caution has a person approve, in every mode, a tool's change to the files of a
 // memory or a skill, once the session has read text from outside.
 func (v *Service) Caution(tool string, call toolspec.Call, risk toolspec.Risk) toolspec.Risk {
-	if tool != saveTool && slices.ContainsFunc(risk.Paths, v.teaches) && v.sessionExposed(call.Session) {
+	teaches := func(path string) bool { return v.teaches(path) || v.skills.Reads(call.Workspace, path) }
+	if tool != saveTool && slices.ContainsFunc(risk.Paths, teaches) && v.sessionExposed(call.Session) {
 		risk.Class, risk.Extends = toolspec.Command, true
 	}
 	return risk
@@ -85,17 +86,9 @@ func (v *Service) teaches(path string) bool {
 	spell := func(path string) string { return strings.ToLower(filepath.ToSlash(path)) + "/" }
 	for _, name := range []string{"memory", "skills", "knowledge/AGENTS.md"} {
 		folder := v.sessions.Config.Home().Join(name)
-		if strings.HasPrefix(spell(path), spell(resolve(folder))) {
+		if strings.HasPrefix(spell(path), spell(fspath.Real(folder))) {
 			return true
 		}
 	}
 	return strings.Contains(spell(path), "/.kalo/skills/") || strings.Contains(spell(path), "/.agents/skills/")
-}
-
-// resolve follows the links in as much of a path as exists.
-func resolve(path string) string {
-	if found, err := filepath.EvalSymlinks(path); err == nil || filepath.Dir(path) == path {
-		return cmp.Or(found, path)
-	}
-	return filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
 }

@@ -44,7 +44,7 @@ func (v *Service) runScript(ctx context.Context, _ actors.Run, e runScript) (act
 	cmd := sandbox.Command(limited, policy, t.Cwd, env, argv[0], argv[1:]...)
 	var stdout, stderr head
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(e.Why.Body), &stdout, &stderr
-	err = cmd.Run()
+	err = v.Witness.Run(toolspec.Call{Workspace: t.Cwd}, nil, cmd.Run)
 
 	said, complaint := shorten(v.Mask(stdout.text())), shorten(v.Mask(stderr.text()))
 	switch {

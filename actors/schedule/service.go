@@ -26,6 +26,7 @@ import (
 	"kalo/actors/tool/shell"
 	"kalo/config"
 	"kalo/internal/calendar"
+	"kalo/internal/toolspec"
 	"kalo/internal/watch"
 )
 
@@ -57,6 +58,8 @@ type Options struct {
 	Config   *config.Source
 	Sessions Sessions
 	Runner   *shell.Runner
+	// Witness, if set, runs each script.
+	Witness toolspec.Witness
 	// Mask hides secrets in a text.
 	Mask func(string) string
 	// Serving is false in a command with no server, which edits tasks but runs none.

@@ -23,6 +23,8 @@ type Box struct {
 	Mask func(string) string
 	// Cautions may raise the risk that a tool has declared. Like Assess, they must be quick.
 	Cautions []func(tool string, call toolspec.Call, risk toolspec.Risk) toolspec.Risk
+	// Witness, if set, runs each call that may change files that last.
+	Witness toolspec.Witness
 }
 
 // The effects of a call.
@@ -91,7 +93,9 @@ func (b *Box) change(ctx context.Context, _ actors.Run, e change) (actors.Messag
 		return Finished{Result: b.run(ctx, e.Request, e.Risk)}, nil
 	}
 	var result toolspec.Result
-	err := b.Trash.Guard(ctx, e.Request.Scope.Turn, e.Risk.Paths, func() { result = b.run(ctx, e.Request, e.Risk) })
+	err := b.Witness.Run(e.Request.call(), e.Risk.Paths, func() error {
+		return b.Trash.Guard(ctx, e.Request.Scope.Turn, e.Risk.Paths, func() { result = b.run(ctx, e.Request, e.Risk) })
+	})
 	return Finished{Result: result}, err
 }
 

@@ -8,6 +8,7 @@ import (
 func (a *app) wireSchedules() {
 	schedules := schedule.New(schedule.Options{
 		System: a.system, Config: a.source, Sessions: a.sessions, Runner: a.shell, Mask: a.mask, Serving: a.serving(),
+		Witness: a.sessions.Tools.Witness,
 	})
 	a.schedules = schedules
 	schedules.Register(a.methods)

@@ -24,6 +24,7 @@ func (a *app) wireSkills() {
 	library := skills.Open(home.Join(skillDir), home.Join("agent", "skill-trust.json"))
 	saved := prompts.Library(home.Join("prompts"))
 	a.skills = library
+	a.overseeSkills()
 	library.Register(a.methods)
 	saved.Register(a.methods)
 	a.commands.Add(library.Command(), saved.Command())
@@ -55,7 +56,7 @@ func skillsCommand() *cobra.Command {
 
 func describeSkill(s skills.Skill) []string {
 	lines := []string{fmt.Sprintf("%s\t%s\t%s\t%s", s.Name, s.Origin, s.Status, cmp.Or(s.Error, oneLine(s.Description)))}
-	if s.Status != skills.Flagged {
+	if !awaitsTrust(s) {
 		return lines
 	}
 	for _, f := range s.Findings {
@@ -63,6 +64,8 @@ func describeSkill(s skills.Skill) []string {
 	}
 	return append(lines, fmt.Sprintf("  Read it in %s. To allow it: kalo skills trust %q --hash %s", s.Path, s.Name, s.Hash))
 }
+
+func awaitsTrust(s skills.Skill) bool { return s.Status == skills.Flagged || s.Status == skills.Held }
 
 func listSkillsCommand() *cobra.Command {
 	return withJSONFlag(&cobra.Command{
@@ -126,7 +129,7 @@ func trustSkillCommand() *cobra.Command {
 	var params skills.TrustSkill
 	cmd := &cobra.Command{
 		Use:   "trust NAME",
-		Short: "Show why a skill is flagged, and ask whether it may be used",
+		Short: "Show a flagged or held skill, and ask whether it may be used",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			params.Name = args[0]
@@ -147,7 +150,7 @@ func trustSkillCommand() *cobra.Command {
 	return cmd
 }
 
-// reviewSkill returns the hash of a flagged skill, once the person has agreed to trust it.
+// reviewSkill returns the hash of a flagged or held skill, once the person has agreed to trust it.
 func reviewSkill(cmd *cobra.Command, c client, ref skills.Ref) (string, error) {
 	if !isTerminal(os.Stdin) {
 		return "", errors.New("trust a skill at a terminal, or give --hash with the hash that kalo skills list shows")
@@ -157,15 +160,15 @@ func reviewSkill(cmd *cobra.Command, c client, ref skills.Ref) (string, error) {
 		return "", err
 	}
 	i := slices.IndexFunc(catalog.Skills, func(s skills.Skill) bool {
-		return s.Status == skills.Flagged && (strings.EqualFold(s.Name, ref.Name) || s.Path == ref.Name)
+		return awaitsTrust(s) && (strings.EqualFold(s.Name, ref.Name) || s.Path == ref.Name)
 	})
 	if i < 0 {
-		return "", fmt.Errorf("no flagged skill is called %q; kalo skills list shows them", ref.Name)
+		return "", fmt.Errorf("no flagged or held skill is called %q; kalo skills list shows them", ref.Name)
 	}
 	cmd.PrintErrln(printable(strings.Join(describeSkill(catalog.Skills[i]), "\n")))
 	answer, err := askLine(cmd.Context(), cmd, "Trust this skill as it is now? [y]es or [n]o: ")
 	if err == nil && !slices.Contains([]string{"y", "yes"}, strings.ToLower(answer)) {
-		err = errors.New("the skill stays flagged")
+		err = errors.New("the skill stays withheld")
 	}
 	return catalog.Skills[i].Hash, err
 }

@@ -32,6 +32,11 @@ func (d Document) With(key, value string) string {
 	return text[:d.closer] + margin + line + text[d.closer:]
 }
 
+// HeadWith returns the block alone, dashes included, with one field set.
+func (d Document) HeadWith(key, value string) string {
+	return strings.TrimSpace(strings.TrimSuffix(d.With(key, value), d.Body)) + "\n"
+}
+
 // tail returns what follows a value: the comment of an unquoted one, and the line end.
 func tail(raw string) string {
 	value := strings.TrimRight(raw, "\r\n")

@@ -4,7 +4,7 @@
 //
 // People write these fields as they would a mail header, and the result is
 // often not YAML: "title: CSV: check the encoding". So each is read by itself.
-// Nothing is an error here.
+// Only ParseStrict refuses anything.
 package frontmatter
 
 import (
@@ -34,19 +34,14 @@ type field struct {
 	raw               string
 }
 
-// Syntax is what kinds of file disagree on.
-type Syntax struct {
-	IsFence func(line string) bool // the line has no space around it
-	IsKey   func(key string) bool  // a line with any other continues the field above
-}
-
-// Parse splits a text whose fences are three dashes, and whose keys may be anything.
+// Parse splits a text whose fences are three dashes, and whose keys may be
+// anything. The strings of the result share its memory.
 func Parse(text string) Document {
-	return Syntax{func(line string) bool { return line == "---" }, func(string) bool { return true }}.Parse(text)
+	return parse(text, func(line string) bool { return line == "---" }, func(string) bool { return true })
 }
 
-// Parse splits a text. The strings of the result share its memory.
-func (s Syntax) Parse(text string) Document {
+// parse takes a line whose key is none for more of the field above.
+func parse(text string, isFence, isKey func(string) bool) Document {
 	plain := Document{Body: strings.TrimPrefix(text, byteOrderMark), text: text}
 	doc, fed := Document{text: text}, WithLineFeeds(text)
 	at, opened, margin := len(text)-len(plain.Body), false, 0
@@ -56,15 +51,15 @@ func (s Syntax) Parse(text string) Document {
 		indent := len(line) - len(strings.TrimLeft(line, " \t"))
 		switch key, width := keyOf(line); {
 		case trimmed == "":
-		case !opened && !s.IsFence(trimmed):
+		case !opened && !isFence(trimmed):
 			return plain
 		case !opened:
 			opened, doc.fields = true, make([]field, 0, 6)
-		case s.IsFence(trimmed) && indent <= margin:
+		case isFence(trimmed) && indent <= margin:
 			doc.Body, doc.closer = text[at:], start
 			return doc
 		case trimmed[0] == '#' && indent <= margin:
-		case key != "" && s.IsKey(key) && (len(doc.fields) == 0 || indent <= margin):
+		case key != "" && isKey(key) && (len(doc.fields) == 0 || indent <= margin):
 			doc.fields, margin = append(doc.fields, field{key, start, start + width, at, line[width:]}), indent
 		case len(doc.fields) > 0:
 			last := &doc.fields[len(doc.fields)-1]
@@ -88,14 +83,6 @@ func keyOf(line string) (key string, width int) {
 	return strings.Trim(key, "\"' \t"), width
 }
 
-// Keys returns the names of the fields, in order.
-func (d Document) Keys() (keys []string) {
-	for _, f := range d.fields {
-		keys = append(keys, f.key)
-	}
-	return keys
-}
-
 // HasBlock reports whether the text opens with a block, even an empty one.
 func (d Document) HasBlock() bool { return d.closer > 0 }
 
@@ -111,6 +98,9 @@ func (d Document) raw(key string) (text string) {
 
 // Get returns a field's value on one line, without its quotes, or "".
 func (d Document) Get(key string) string { return scalar(d.raw(key)) }
+
+// Line is Get with every run of spaces made one.
+func (d Document) Line(key string) string { return strings.Join(strings.Fields(d.Get(key)), " ") }
 
 // List returns the items of a field written as "[a, b]", as "a, b", or with a dash on each line.
 func (d Document) List(key string) (items []string) {

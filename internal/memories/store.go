@@ -14,8 +14,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"kalo/internal/frontmatter"
 	"kalo/internal/recall"
-	strict "kalo/internal/skills/frontmatter"
 )
 
 const (
@@ -160,7 +160,7 @@ func (s *Store) read(slug string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return strict.Text(data)
+	return frontmatter.Text(data)
 }
 
 func (n *Snapshot) arrange() {

@@ -13,14 +13,15 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"kalo/internal/atomicfile"
 	"kalo/internal/fault"
+	"kalo/internal/frontmatter"
 	"kalo/internal/rpc"
-	"kalo/internal/skills/frontmatter"
 )
 
 const (
@@ -117,7 +118,7 @@ func (l Library) List() ([]Prompt, error) {
 
 func read(id, path string) Prompt {
 	doc, updated, err := load(path)
-	p := Prompt{ID: id, Title: cmp.Or(doc.Fields["title"], id), Content: doc.Body, Updated: updated}
+	p := Prompt{ID: id, Title: cmp.Or(doc.Line("title"), id), Content: doc.Body, Updated: updated}
 	if err == nil && doc.Body == "" {
 		err = errors.New("it has no text")
 	}
@@ -137,7 +138,7 @@ func load(path string) (doc frontmatter.Document, updated time.Time, err error) 
 	}
 	data, err := os.ReadFile(path)
 	if err == nil {
-		doc, err = frontmatter.Parse(data)
+		doc, err = frontmatter.ParseStrict(data)
 	}
 	return doc, info.ModTime(), err
 }
@@ -156,7 +157,7 @@ func (l Library) Save(p SavePrompt) (Prompt, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Prompt{}, fault.Invalid.Errorf("%s was left as it is: %w", path, err)
 	}
-	text := fmt.Sprintf("---\n%s---\n\n%s\n", old.HeadWith("title", title), content)
+	text := fmt.Sprintf("%s\n%s\n", old.HeadWith("title", strconv.Quote(title)), content)
 	if len(text) > maxBytes {
 		return Prompt{}, fault.TooLarge.Errorf("a prompt may be at most %d KB; shorten it, or make it a skill", maxBytes>>10)
 	}

@@ -19,7 +19,7 @@ const indexPreface = "When one fits the task, read it with the skill tool first.
 
 // Index lists the skills that the model may read. The same files give the same bytes.
 func (l *Library) Index(workspace string, _ command.Values) string {
-	all, _ := l.entries(workspace)
+	all := l.entries(workspace)
 	all = slices.DeleteFunc(all, func(e entry) bool { return e.Status != Ready || e.Manual })
 	if len(all) == 0 {
 		return ""
@@ -64,13 +64,13 @@ func (l *Library) instructions(workspace string, names []string) string {
 	if len(names) == 0 {
 		return ""
 	}
-	all, _ := l.entries(workspace)
+	all := l.entries(workspace)
 	var parts []string
 	for _, name := range names {
 		if e, c, err := l.use(all, name); err == nil {
 			parts = append(parts, fmt.Sprintf("## %s (in %s)\n%s", e.Name, e.folder(), c.body))
 		} else {
-			parts = append(parts, fmt.Sprintf("## %s\n[It is gone, broken or flagged. Tell the user that /skill list has the cause.]", name))
+			parts = append(parts, fmt.Sprintf("## %s\n[It is gone, broken, flagged or held. Tell the user that /skill list has the cause.]", name))
 		}
 	}
 	return strings.Join(parts, "\n\n")

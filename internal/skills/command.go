@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	loadedKey = "skills" // in a session's values: names, one on a line
-	usage     = "[list|show NAME|load NAME|unload NAME|clear]"
+	loadedKey = "skills"      // in a session's values: names, one on a line
+	shownKey  = "skill-shown" // the path and hash of the held skill that was shown last
+	usage     = "[list|show NAME|pass NAME|load NAME|unload NAME|clear]"
 )
 
 func loadedIn(values command.Values) []string {
@@ -28,7 +29,7 @@ func indexOf(names []string, name string) int {
 
 // Command returns /skill.
 func (l *Library) Command() command.Command {
-	return command.Command{Name: "skill", Usage: usage, Help: "List the skills, or keep one loaded in this session", Run: l.runCommand}
+	return command.Command{Name: "skill", Usage: usage, Help: "List, review or load skills", Run: l.runCommand}
 }
 
 func (l *Library) runCommand(_ context.Context, in command.Invocation) (command.Reply, error) {
@@ -46,6 +47,8 @@ func (l *Library) runCommand(_ context.Context, in command.Invocation) (command.
 		return keep(nil), nil
 	case verb == "show" && name != "":
 		return l.show(in.Workspace, name)
+	case verb == "pass" && name != "":
+		return l.pass(in, name)
 	case verb == "load" && name != "":
 		return l.load(in.Workspace, loaded, name)
 	case verb == "unload" && name != "":
@@ -88,6 +91,9 @@ func (l *Library) listText(workspace string, loaded []string) string {
 
 // show quotes the skill as code, so that nothing in it is hidden by being rendered.
 func (l *Library) show(workspace, name string) (command.Reply, error) {
+	if e, err := l.waiting(workspace, name); err == nil {
+		name = e.Path // not one of the same name that is ready
+	}
 	detail, err := l.Get(GetSkill{Ref: Ref{name, workspace}})
 	if err != nil {
 		return command.Reply{}, err
@@ -97,12 +103,54 @@ func (l *Library) show(workspace, name string) (command.Reply, error) {
 	for _, f := range s.Findings {
 		text += fmt.Sprintf("\n- `%s` %s", Where(f), f.Reason)
 	}
+	if others := slices.DeleteFunc(detail.Files, func(name string) bool { return strings.EqualFold(name, mainFile) }); s.Status == Held && len(others) > 0 {
+		text += "\nIts files include " + command.Code(shorten(strings.Join(others, ", "), 2000)) + "; the Skills page shows each."
+	}
 	quoted := "\n" + strings.TrimSpace(toolspec.Clip(detail.Content, maxMainBytes))
-	return command.Reply{Text: strings.TrimSpace(text) + "\n" + strings.ReplaceAll(quoted, "\n", "\n    ")}, nil
+	reply := command.Reply{Text: strings.TrimSpace(text) + "\n" + strings.ReplaceAll(quoted, "\n", "\n    ")}
+	if s.Status == Held {
+		reply.Values = command.Values{shownKey: s.Path + "\n" + s.Hash}
+	}
+	return reply, nil
+}
+
+// waiting returns the held skill of that name, in any workspace.
+func (l *Library) waiting(workspace, name string) (entry, error) {
+	all, _ := l.gather(workspace, true)
+	found, err := called(all, name)
+	if err != nil {
+		return entry{}, err
+	}
+	switch held := slices.DeleteFunc(slices.Clone(found), func(e entry) bool { return e.Status != Held }); len(held) {
+	case 0:
+		return entry{}, fault.Invalid.Errorf("the skill %s is %s", found[0].Name, cmp.Or(found[0].obstacle(), "ready already"))
+	case 1:
+		return held[0], nil
+	default:
+		return entry{}, fault.Invalid.Errorf("%s and %s have the same name; give the path of one", held[0].Path, held[1].Path)
+	}
+}
+
+func (l *Library) pass(in command.Invocation, name string) (command.Reply, error) {
+	e, err := l.waiting(in.Workspace, name)
+	if err != nil {
+		return command.Reply{}, err
+	}
+	if hash, shown := strings.CutPrefix(in.Values[shownKey], e.Path+"\n"); shown && hash != e.Hash {
+		return command.Reply{}, fault.Conflict.Errorf("%s has changed since it was shown; read it again with /skill show", e.Name)
+	}
+	reply := command.Reply{Text: "Passed " + command.Code(e.Name) + ". The model has it from the next turn.", Values: command.Values{shownKey: ""}}
+	return reply, l.Trust(TrustSkill{Ref{e.Path, in.Workspace}, e.Hash})
+}
+
+// HeldNotice tells the user that a skill waits, and what to do.
+func HeldNotice(s Skill) string {
+	return fmt.Sprintf("The skill in %s changed while a tool was running, so the model does not get it. Read it with %s and allow it with %s, or use the Skills page.",
+		command.Code(s.Path), command.Code("/skill show "+s.Name), command.Code("/skill pass "+s.Name))
 }
 
 func (l *Library) load(workspace string, loaded []string, name string) (command.Reply, error) {
-	all, _ := l.entries(workspace)
+	all := l.entries(workspace)
 	e, _, err := l.use(all, name)
 	if err != nil {
 		return command.Reply{}, err

@@ -46,7 +46,8 @@ func (s stamp) changed() bool {
 	if now == nil || s.info == nil {
 		return now != s.info
 	}
-	return !os.SameFile(now, s.info) || now.Size() != s.info.Size() || now.Mode() != s.info.Mode() || !now.ModTime().Equal(s.info.ModTime())
+	return !os.SameFile(now, s.info) || now.Size() != s.info.Size() || now.Mode() != s.info.Mode() ||
+		!now.ModTime().Equal(s.info.ModTime()) || changedAt(now) != changedAt(s.info)
 }
 
 func errTooLarge() error {

@@ -140,7 +140,7 @@ func (l *Library) add(folder string, files []file) (Skill, error) {
 	if names, _ := l.user.names(); len(names) >= maxSkills {
 		return Skill{}, fault.TooLarge.Errorf("there are already %d skills; delete some first", maxSkills)
 	}
-	if err := l.place(target, files); err != nil {
+	if err := l.vouch(folder, func() error { return l.place(target, files) }); err != nil {
 		return Skill{}, err
 	}
 	e, _, err := l.own(target)

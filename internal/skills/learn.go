@@ -6,12 +6,12 @@ import (
 	"time"
 
 	"kalo/internal/atomicfile"
-	"kalo/internal/skills/frontmatter"
+	"kalo/internal/frontmatter"
 )
 
 // Offered returns the skills that the model may read, by name.
 func (l *Library) Offered(workspace string) (offered []Skill) {
-	all, _ := l.entries(workspace)
+	all := l.entries(workspace)
 	for _, e := range all {
 		if e.Status == Ready && !e.Manual {
 			offered = append(offered, e.Skill)
@@ -22,7 +22,7 @@ func (l *Library) Offered(workspace string) (offered []Skill) {
 
 // Body returns the instructions of a skill that is ready.
 func (l *Library) Body(workspace, name string) (string, error) {
-	all, _ := l.entries(workspace)
+	all := l.entries(workspace)
 	_, c, err := l.use(all, name)
 	return c.body, err
 }

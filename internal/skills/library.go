@@ -2,13 +2,13 @@ package skills
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"kalo/internal/fault"
+	"kalo/internal/fspath"
 )
 
 // maxShelves bounds how many folders of skills are remembered.
@@ -16,8 +16,9 @@ const maxShelves = 64
 
 // Library is the skills of one home, and of any workspace. It is safe for concurrent use.
 type Library struct {
-	user  shelf
-	trust trustFile
+	user      shelf
+	trust     trustFile
+	oversight Oversight
 
 	changing sync.Mutex // held across a change to the user's shelf or the trust file
 
@@ -34,31 +35,42 @@ func Open(dir, trustPath string) *Library {
 	}
 }
 
-// entries returns every skill, by name, with its status. Workspace may be empty.
-// A skill that has not changed costs a stat for each of its files and folders.
-func (l *Library) entries(workspace string) (all []entry, problems []string) {
+// shelves returns the user's, then those of a workspace, which may be empty.
+func (l *Library) shelves(workspace string) []shelf {
 	shelves := []shelf{l.user}
 	for _, dir := range []string{".kalo/skills", ".agents/skills"} {
 		// In the folder above the home, .kalo/skills is the user's own.
-		if s := (shelf{base: workspace, dir: dir, project: true}); workspace != "" && s.path("") != l.user.path("") {
+		if s := (shelf{base: workspace, dir: dir, project: true}); workspace != "" && filepath.Join(s.workspace(), dir) != filepath.Join(fspath.Real(l.user.base), l.user.dir) {
 			shelves = append(shelves, s)
 		}
 	}
-	for _, s := range shelves {
-		entries, err := l.refresh(s)
-		if all = append(all, entries...); err != nil {
-			problems = append(problems, fmt.Sprintf("%s: %v", s.path(""), err))
-		}
+	return shelves
+}
+
+// entries returns every skill of a workspace, by name, with its status.
+// A skill that has not changed costs a stat for each of its files and folders.
+func (l *Library) entries(workspace string) []entry {
+	all, _ := l.gather(workspace, false)
+	return all
+}
+
+// gather is entries for a person, who may also be shown what is held in other workspaces.
+func (l *Library) gather(workspace string, elsewhere bool) (all []entry, problems []string) {
+	all, err := l.reviewed(workspace, elsewhere)
+	if err != nil {
+		problems = append(problems, err.Error())
 	}
+	var trusted map[string]string
 	if slices.ContainsFunc(all, func(e entry) bool { return e.Status == Flagged }) {
-		trusted, err := l.trust.read()
-		if err != nil {
+		if trusted, err = l.trust.read(); err != nil {
 			problems = append(problems, err.Error())
 		}
-		for i, e := range all {
-			if _, ok := trusted[e.Hash]; ok && e.Status == Flagged {
-				all[i].Status = Ready
-			}
+	}
+	for i, e := range all {
+		if _, ok := trusted[e.Hash]; ok && e.Status == Flagged {
+			all[i].Status = Ready
+		} else if e.held && e.Status == Ready {
+			all[i].Status = Held
 		}
 	}
 	rank(all)
@@ -127,6 +139,9 @@ func (l *Library) fetch(all []entry, name string) (entry, content, error) {
 	if e.Hash == listed.Hash {
 		e.Status = listed.Status
 		return e, c, nil
+	}
+	if e.Status == Ready && l.overseen() {
+		e.Status = Held // until the next look tells who changed it
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -167,7 +167,6 @@ func TestTheCacheNoticesChangesAndNeverVouchesForContent(t *testing.T) {
 	w.wantSkills("a user ready")
 	w.write("skills/a/deep/x.sh", dangerous)
 	w.age()
-	w.wantSkills("a user ready") // nothing was read
 	w.has(w.call(`{"name":"a"}`), "flagged")
 	w.wantSkills("a user flagged")
 	w.must(os.Remove(w.path("skills/a/deep/x.sh")))

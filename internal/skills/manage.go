@@ -2,6 +2,7 @@ package skills
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,8 +10,8 @@ import (
 
 	"kalo/internal/atomicfile"
 	"kalo/internal/fault"
+	"kalo/internal/frontmatter"
 	"kalo/internal/rpc"
-	"kalo/internal/skills/frontmatter"
 )
 
 const trashDir = ".trash"
@@ -42,9 +43,14 @@ type SkillCatalog struct {
 	Problems []string `json:"problems"` // that belong to no one skill
 }
 
-// List returns every skill, usable or not.
+// List returns every skill, usable or not, and those that are held in any workspace.
 func (l *Library) List(workspace string) SkillCatalog {
-	all, problems := l.entries(workspace)
+	all, problems := l.gather(workspace, true)
+	for _, s := range l.shelves(workspace) {
+		if _, err := s.names(); err != nil {
+			problems = append(problems, fmt.Sprintf("%s: %v", s.path(""), err))
+		}
+	}
 	book, err := l.readLedger()
 	if err != nil {
 		problems = append(problems, err.Error())
@@ -77,7 +83,7 @@ type SkillDetail struct {
 
 // Get returns one file of a skill for a person to read, whatever the skill's status.
 func (l *Library) Get(p GetSkill) (SkillDetail, error) {
-	all, _ := l.entries(p.Workspace)
+	all, _ := l.gather(p.Workspace, true)
 	e, c, err := l.fetch(all, p.Name)
 	if err != nil {
 		return SkillDetail{}, err
@@ -140,7 +146,10 @@ func (l *Library) Save(p SaveSkill) (Skill, error) {
 	if err := l.nameIsFree(h.name, e.Path); err != nil && h.name != e.Name {
 		return Skill{}, err
 	}
-	if err := atomicfile.Write(filepath.Join(e.folder(), c.main.name), []byte(p.Content), 0o600); err != nil {
+	write := func() error {
+		return atomicfile.Write(filepath.Join(e.folder(), c.main.name), []byte(p.Content), 0o600)
+	}
+	if err := l.vouch(e.name, write); err != nil {
 		return Skill{}, err
 	}
 	e, _, err = l.own(e.Path)
@@ -149,7 +158,7 @@ func (l *Library) Save(p SaveSkill) (Skill, error) {
 
 // own returns the one skill of that name in the home. A project's skills are changed in the project.
 func (l *Library) own(name string) (entry, content, error) {
-	all, _ := l.entries("")
+	all := l.entries("")
 	if found, _ := called(all, name); len(found) > 1 {
 		return entry{}, content{}, fault.Invalid.Errorf("%s and %s have the same name; give the path of one", found[0].Path, found[1].Path)
 	}
@@ -157,7 +166,7 @@ func (l *Library) own(name string) (entry, content, error) {
 }
 
 func (l *Library) nameIsFree(name, exceptPath string) error {
-	all, _ := l.entries("")
+	all := l.entries("")
 	found, _ := called(all, name)
 	if i := slices.IndexFunc(found, func(e entry) bool { return e.Path != exceptPath }); i >= 0 {
 		return fault.Conflict.Errorf("the skill in %s is already called %s; delete it first, or use another name", found[i].Path, name)

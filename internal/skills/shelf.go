@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"kalo/internal/fspath"
 	"kalo/internal/skills/scan"
 )
 
@@ -45,6 +46,14 @@ func (d openFolder) OpenRoot(name string) (*os.Root, error) {
 }
 
 func (s shelf) path(name string) string { return filepath.Join(s.base, s.dir, name) }
+
+// workspace returns a project's folder without links, or "" for the user's shelf.
+func (s shelf) workspace() string {
+	if !s.project {
+		return ""
+	}
+	return fspath.Real(s.base)
+}
 
 func (s shelf) open() (folder, error) {
 	if s.project {
@@ -82,11 +91,16 @@ func isMarkdown(name string) bool { return strings.EqualFold(filepath.Ext(name),
 // entry is a skill, and what it takes to notice that it has changed.
 type entry struct {
 	Skill
-	shelf   shelf
-	name    string // on the shelf
-	lone    bool   // one file, with no folder of its own
-	stamps  []stamp
-	settled bool // the stamps are old enough to rely on
+	shelf    shelf
+	name     string // on the shelf
+	lone     bool   // one file, with no folder of its own
+	stamps   []stamp
+	settled  bool // the stamps are old enough to rely on
+	innocent bool // it is an empty folder, or Kalo's own words
+
+	// Set by a review.
+	key  string // its path without links, or from the home
+	held bool
 }
 
 func (e entry) current() bool { return e.settled && !slices.ContainsFunc(e.stamps, stamp.changed) }
@@ -110,10 +124,11 @@ func (s shelf) read(name string, known Skill) (entry, content) {
 	} else if original, ok := s.builtin.get(name); ok {
 		e.Origin, e.Edited = Builtin, !bytes.Equal(c.main.data, original)
 	}
+	e.innocent = len(c.files) == 0 && len(e.stamps) <= 1 || e.Origin == Builtin && !e.Edited && len(c.files) == 1
 	switch e.Status, e.Hash = Ready, hashOf(c.files); {
 	case err != nil:
 		e.Status, e.Error = Broken, fmt.Sprintf("%s: %v", e.Path, err)
-	case e.Origin == Builtin && !e.Edited && len(c.files) == 1: // Kalo's own words
+	case e.innocent:
 	case e.Hash == known.Hash && known.Status != Broken:
 		e.Findings = known.Findings
 	default:

@@ -1,8 +1,9 @@
 // Package skills keeps folders of instructions in the Agent Skills format.
 //
 // The model is told each skill's name and description, and reads the rest on
-// demand. A skill that the scan flags reaches the model only after a person
-// has trusted that exact content. A broken skill shows why, and hides no other.
+// demand. A skill that the scan flags, or that changed while a tool ran, reaches
+// the model only after a person has passed that exact content. A broken skill
+// shows why, and hides no other.
 package skills
 
 import (
@@ -14,7 +15,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"kalo/internal/skills/frontmatter"
+	"kalo/internal/frontmatter"
 	"kalo/internal/skills/scan"
 )
 
@@ -57,6 +58,7 @@ type Status string
 const (
 	Ready    Status = "ready"
 	Flagged  Status = "flagged"
+	Held     Status = "held" // it changed while a tool ran, and nobody has passed it
 	Broken   Status = "broken"
 	Shadowed Status = "shadowed" // another that is ready has its name
 )
@@ -72,19 +74,19 @@ func parse(data []byte, fallback string) (header, error) {
 	if len(data) > maxMainBytes {
 		return header{}, fmt.Errorf("it is over %d KB; move the details to other files of the skill", maxMainBytes>>10)
 	}
-	doc, err := frontmatter.Parse(data)
+	doc, err := frontmatter.ParseStrict(data)
 	if err != nil {
 		return header{}, err
 	}
-	manual, _, _ := strings.Cut(strings.ToLower(doc.Fields["disable-model-invocation"]), " ")
+	manual, _, _ := strings.Cut(strings.ToLower(doc.Line("disable-model-invocation")), " ")
 	h := header{
-		name:        cmp.Or(doc.Fields["name"], fallback),
-		description: doc.Fields["description"],
+		name:        cmp.Or(doc.Line("name"), fallback),
+		description: doc.Line("description"),
 		body:        doc.Body,
 		manual:      slices.Contains([]string{"true", "yes", "on", "1"}, manual),
 	}
 	switch {
-	case doc.Fields == nil:
+	case !doc.HasBlock():
 		err = errors.New("it has no front matter; start it with a line of ---, then name: and description:, then --- again")
 	case h.name == "":
 		err = errors.New("its front matter has no name; add one")
@@ -106,6 +108,8 @@ func (s Skill) obstacle() string {
 	case Flagged:
 		f := s.Findings[0]
 		return fmt.Sprintf("flagged: %s %s; the user can review it with kalo skills trust", Where(f), f.Reason)
+	case Held:
+		return "held, as it changed while a tool was running; the user can read it with /skill show, and allow it with /skill pass"
 	case Shadowed:
 		return "hidden by another skill of the same name"
 	default:

@@ -36,7 +36,7 @@ func (l *Library) runTool(_ context.Context, call toolspec.Call) (toolspec.Resul
 	if err != nil {
 		return toolspec.Result{}, err
 	}
-	all, _ := l.entries(call.Workspace)
+	all := l.entries(call.Workspace)
 	e, c, err := l.use(all, args.Name)
 	if err != nil {
 		return toolspec.Result{}, err

@@ -26,11 +26,11 @@ type TrustSkill struct {
 	Hash string `json:"hash"` // of the content that the person reviewed
 }
 
-// Trust lets a flagged skill be used for as long as no file of it changes.
+// Trust lets a flagged or held skill be used for as long as no file of it changes.
 func (l *Library) Trust(p TrustSkill) error {
 	l.changing.Lock()
 	defer l.changing.Unlock()
-	all, _ := l.entries(p.Workspace)
+	all, _ := l.gather(p.Workspace, true)
 	found, err := called(all, p.Name)
 	if err != nil {
 		return err
@@ -39,15 +39,29 @@ func (l *Library) Trust(p TrustSkill) error {
 	if i < 0 {
 		return fault.Conflict.Errorf("that is not the hash of %s as it is now; review it again", p.Name)
 	}
-	trusted, err := l.trust.read()
+	if len(found[i].Findings) > 0 {
+		err = l.trust.add(found[i].Skill)
+	}
+	if err != nil || !found[i].held {
+		return err
+	}
+	return l.inReview(func(r *review) error {
+		r.look("")
+		r.pass(found[i])
+		return nil
+	})
+}
+
+func (t trustFile) add(s Skill) error {
+	trusted, err := t.read()
 	if err != nil {
 		return err
 	}
 	if trusted == nil {
 		trusted = map[string]string{}
 	}
-	trusted[p.Hash] = found[i].Name
-	return atomicfile.Write(string(l.trust), encodeJSON(trusted), 0o600)
+	trusted[s.Hash] = s.Name
+	return atomicfile.Write(string(t), encodeJSON(trusted), 0o600)
 }
 
 func encodeJSON(value any) []byte {

@@ -15,8 +15,8 @@ import (
 	"kalo/internal/command"
 	"kalo/internal/documents"
 	"kalo/internal/fault"
+	"kalo/internal/frontmatter"
 	"kalo/internal/notes"
-	skillfile "kalo/internal/skills/frontmatter"
 	"kalo/internal/transcript"
 )
 
@@ -82,7 +82,7 @@ func (d *Desk) textOf(ctx context.Context, session, name string, data []byte) (s
 	if !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mime) {
 		text, isDocument, err := documents.Extract(ctx, name, data)
 		if err == nil && !isDocument {
-			if text, err = skillfile.Text(data); err != nil {
+			if text, err = frontmatter.Text(data); err != nil {
 				err = fault.Invalid.Errorf("%s is no picture, PDF or Office file, and %w", name, err)
 			}
 		}

@@ -1,0 +1,248 @@
+package skills
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/gofrs/flock"
+
+	"kalo/internal/atomicfile"
+	"kalo/internal/fault"
+	"kalo/internal/fspath"
+	"kalo/internal/jsonfile"
+)
+
+const (
+	maxWorkspaces = 1000
+	// maxVersions of one skill stay passed, so that going back to a branch asks nothing.
+	maxVersions = 8
+)
+
+// record is the file of reviews. Its keys are those of entry.key.
+type record struct {
+	Workspaces []string            `json:"workspaces"` // where a tool has run, without links
+	Passed     map[string][]string `json:"passed"`     // hashes, the latest last
+	Held       map[string]hold     `json:"held"`
+}
+
+// hold stays with a skill through later edits, or a small one that is approved would let all the rest through.
+type hold struct {
+	Workspace string `json:"workspace,omitempty"`
+	Hash      string `json:"hash"`
+}
+
+// review is one turn at the record, which other processes wait for.
+type review struct {
+	record
+	lib     *Library
+	saved   []byte
+	marks   []mark
+	ended   []string // files of marks, to remove once what they cover has been looked at and saved
+	fresh   mark     // a workspace in which a tool is about to run
+	known   int      // how many of Workspaces were there before it
+	session string
+	news    []entry
+}
+
+// inReview runs do, which must look before it returns.
+func (l *Library) inReview(do func(*review) error) (err error) {
+	o := l.oversight
+	if err := os.MkdirAll(o.Marks, 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(o.Marks, "lock"))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+	r := &review{lib: l}
+	if _, err := jsonfile.Load(o.Record, &r.record); err != nil {
+		return fault.Invalid.Errorf("%s cannot be read (%w); mend it, or delete it to pass every skill as it is", o.Record, err)
+	}
+	if r.Passed == nil {
+		r.Passed = map[string][]string{}
+	}
+	if r.Held == nil {
+		r.Held = map[string]hold{}
+	}
+	r.saved, r.known = encodeJSON(r.record), len(r.Workspaces)
+	if r.marks, r.ended, err = o.marks(); err != nil {
+		return err
+	}
+	if err := do(r); err != nil {
+		return err
+	}
+	return r.save()
+}
+
+// overseen reports whether any tool has run yet. Until then there is nothing to review.
+func (l *Library) overseen() bool {
+	_, err := os.Stat(l.oversight.Record)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+func (r *review) save() error {
+	for _, e := range r.news {
+		if r.holds(e) && e.Status != Broken {
+			r.lib.oversight.Held(e.Skill, r.session)
+		}
+	}
+	r.news, r.Workspaces = nil, r.Workspaces[max(0, len(r.Workspaces)-maxWorkspaces):]
+	if text := encodeJSON(r.record); !bytes.Equal(text, r.saved) {
+		if err := atomicfile.Write(r.lib.oversight.Record, text, 0o600); err != nil {
+			return err
+		}
+		r.saved = text
+	}
+	for _, file := range r.ended {
+		_ = os.Remove(file) // one that stays can only hold too much
+	}
+	r.ended = nil
+	return nil
+}
+
+// enrol has the next look take the skills that a tool is about to reach as they are.
+func (r *review) enrol(workspace string) {
+	if r.fresh = mark(fspath.Real(workspace)); !slices.Contains(r.Workspaces, string(r.fresh)) {
+		r.Workspaces = append(r.Workspaces, string(r.fresh))
+	}
+}
+
+// look brings the record up to date wherever a tool has been, and returns the skills of a workspace.
+func (r *review) look(workspace string) []entry {
+	for _, dir := range r.Workspaces {
+		if r.reached(dir) || r.fresh.reaches(dir) {
+			r.sift(r.lib.shelves(dir)[1:])
+		}
+	}
+	return r.sift(r.lib.shelves(workspace))
+}
+
+func (r *review) reached(dir string) bool {
+	return slices.ContainsFunc(r.marks, func(m mark) bool { return m.reaches(dir) })
+}
+
+// sift holds what has changed under a mark. What has changed under none is the user's doing.
+func (r *review) sift(shelves []shelf) (all []entry) {
+	for _, s := range shelves {
+		entries, _ := r.lib.refresh(s) // List reports it
+		dir := s.workspace()
+		at := slices.Index(r.Workspaces, dir)
+		for i := range entries {
+			e := &entries[i]
+			switch e.key = filepath.Join(dir, s.dir, e.name); {
+			case e.innocent || slices.Contains(r.Passed[e.key], e.Hash):
+				delete(r.Held, e.key)
+			case r.holds(*e) || r.isCopyOfHeld(*e):
+				r.Held[e.key] = hold{dir, e.Hash}
+			case s.project && at < 0: // no tool has run there yet
+			case s.project && at < r.known && r.reached(dir), !s.project && r.reachedAtHome(*e):
+				r.Held[e.key], r.news = hold{dir, e.Hash}, append(r.news, *e)
+			default:
+				r.pass(*e)
+			}
+		}
+		maps.DeleteFunc(r.Held, func(key string, h hold) bool {
+			if filepath.Dir(key) != filepath.Join(dir, s.dir) || h.Workspace != dir {
+				return false
+			}
+			_, err := os.Lstat(s.path(filepath.Base(key)))
+			return errors.Is(err, fs.ErrNotExist)
+		})
+		all = append(all, entries...)
+	}
+	return all
+}
+
+// reachedAtHome also counts a skill that is linked in from a workspace.
+func (r *review) reachedAtHome(e entry) bool {
+	place := fspath.Real(e.Path)
+	return slices.Contains(r.marks, homeMark) || !within(fspath.Real(r.lib.user.base), place) && r.reached(place)
+}
+
+func (r *review) holds(e entry) bool {
+	_, held := r.Held[e.key]
+	return held
+}
+
+// isCopyOfHeld follows a project that has been moved or cloned.
+func (r *review) isCopyOfHeld(e entry) bool {
+	for _, h := range r.Held {
+		if h.Hash == e.Hash && e.Status != Broken {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *review) pass(e entry) {
+	if delete(r.Held, e.key); !e.innocent && !slices.Contains(r.Passed[e.key], e.Hash) {
+		hashes := append(r.Passed[e.key], e.Hash)
+		r.Passed[e.key] = hashes[max(0, len(hashes)-maxVersions):]
+	}
+}
+
+// reviewed returns the skills of a workspace, and marks those that wait. If that cannot be told, all do.
+func (l *Library) reviewed(workspace string, elsewhere bool) (all []entry, err error) {
+	if l.overseen() {
+		err = l.inReview(func(r *review) error {
+			if all = r.look(workspace); elsewhere {
+				all = r.withAllHeld(all)
+			}
+			for i, e := range all {
+				all[i].held = r.holds(e)
+			}
+			return nil
+		})
+		if err == nil {
+			return all, nil
+		}
+	}
+	all = nil
+	for _, s := range l.shelves(workspace) {
+		entries, _ := l.refresh(s) // List reports it
+		all = append(all, entries...)
+	}
+	for i, e := range all {
+		all[i].held = err != nil && !e.innocent
+	}
+	return all, err
+}
+
+// withAllHeld adds the skills that are held in any other workspace.
+func (r *review) withAllHeld(all []entry) []entry {
+	workspaces := map[string]bool{}
+	for _, h := range r.Held {
+		workspaces[h.Workspace] = true
+	}
+	for _, dir := range slices.Sorted(maps.Keys(workspaces)) {
+		for _, e := range r.sift(r.lib.shelves(dir)[1:]) {
+			if r.holds(e) && !slices.ContainsFunc(all, func(other entry) bool { return other.key == e.key }) {
+				all = append(all, e)
+			}
+		}
+	}
+	return all
+}
+
+// vouch makes a person's change to a skill in the home, which then needs no review.
+func (l *Library) vouch(name string, change func() error) error {
+	if !l.overseen() {
+		return change()
+	}
+	return l.inReview(func(r *review) error {
+		r.look("")
+		if err := change(); err != nil {
+			return err
+		}
+		e, _ := l.user.read(name, Skill{})
+		e.key = filepath.Join(l.user.dir, name)
+		r.pass(e)
+		return nil
+	})
+}
