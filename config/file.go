@@ -30,11 +30,14 @@ type file[T any] struct {
 
 // refresh reads the file if it has changed, and reports whether it did.
 func (f *file[T]) refresh() bool {
-	info, _ := os.Stat(f.path) // nil on failure, which reading explains
+	info, err := os.Stat(f.path)
+	if err != nil {
+		info, _ = os.Lstat(f.path) // a link to nothing, or else nil; reading explains either
+	}
 	if f.current && sameVersion(f.seen, info) {
 		return false
 	}
-	_, err := f.read()
+	_, err = f.read()
 	_, unreadable := errors.AsType[syscall.Errno](err) // which may pass, as when descriptors run out
 	f.seen, f.current = info, !unreadable
 	return true

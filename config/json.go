@@ -5,10 +5,9 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/pretty"
 	"github.com/tidwall/sjson"
 
-	"kalo/internal/atomicfile"
+	"kalo/internal/jsonfile"
 )
 
 // member finds a key in any case, as encoding/json does, and returns it as it is spelled.
@@ -21,6 +20,11 @@ func member(object gjson.Result, name string) (spelled string, value gjson.Resul
 		return spelled != name || !value.Exists()
 	})
 	return spelled, value
+}
+
+// fromJSON lets a parser's file have comments and trailing commas.
+func fromJSON[T any](parse func([]byte) (T, error)) func([]byte) (T, error) {
+	return func(text []byte) (T, error) { return parse(jsonfile.Plain(text)) }
 }
 
 // document is a JSON object being edited, with its order and unknown fields intact.
@@ -37,7 +41,7 @@ func (f *file[T]) edit() (*document, error) {
 	if err != nil {
 		return nil, fmt.Errorf("nothing was saved: %w", err)
 	}
-	return newDocument(string(text)), nil
+	return newDocument(string(jsonfile.Plain(text))), nil
 }
 
 func newDocument(text string) *document {
@@ -77,5 +81,5 @@ func (d *document) save(path string) error {
 	if d.err != nil || !d.changed {
 		return d.err
 	}
-	return atomicfile.Write(path, pretty.Pretty(d.text), 0o600)
+	return jsonfile.Save(path, d.text)
 }

@@ -11,7 +11,6 @@ import (
 	"unicode"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/pretty"
 
 	"kalo/internal/jsonfile"
 )
@@ -59,7 +58,6 @@ func (s *Source) MCPServers() ([]MCPServer, error) {
 func mcpSections() []string { return []string{"servers", "mcpServers"} }
 
 func parseMCP(text []byte) (servers []MCPServer, err error) {
-	text = pretty.Spec(text)
 	var shape struct{ Servers, McpServers map[string]any }
 	if err := jsonfile.Decode(text, &shape); err != nil {
 		return nil, err

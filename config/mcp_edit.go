@@ -8,15 +8,10 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/pretty"
 
-	"kalo/internal/atomicfile"
 	"kalo/internal/fault"
 	"kalo/internal/jsonfile"
 )
-
-// commentedSuffix names the copy of mcp.json that keeps the comments which a save drops.
-const commentedSuffix = ".commented"
 
 // MCPEdit changes a server, or adds one. An absent field keeps what is stored.
 type MCPEdit struct {
@@ -36,22 +31,15 @@ type MCPEdit struct {
 func (s *Source) editMCP(change func(d *document, servers []MCPServer) error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	text, err := s.mcp.read()
+	d, err := s.mcp.edit()
 	if err != nil {
-		return fmt.Errorf("nothing was saved: %w", err)
+		return err
 	}
-	plain := pretty.Spec(text)
-	d := newDocument(string(plain))
 	if err := cmp.Or(change(d, s.mcp.value), d.err); err != nil {
 		return err
 	}
 	if _, err := parseMCP(d.text); err != nil {
 		return fault.Invalid.Errorf("nothing was saved to %s: %w", s.mcp.path, err)
-	}
-	if !bytes.Equal(plain, text) {
-		if err := atomicfile.Write(s.mcp.path+commentedSuffix, text, 0o600); err != nil {
-			return err
-		}
 	}
 	return d.save(s.mcp.path)
 }
@@ -99,9 +87,9 @@ func (s *Source) AddMCP(pasted, name string) (names []string, err error) {
 
 // pastedMCP finds the entries by name in a whole file, or in as much of one as people copy.
 func pastedMCP(pasted, name string) (entries gjson.Result, err error) {
-	text := bytes.TrimSpace(pretty.Spec([]byte(strings.TrimPrefix(pasted, "\uFEFF"))))
+	text := bytes.TrimSpace(jsonfile.Plain([]byte(strings.TrimPrefix(pasted, "\uFEFF"))))
 	if bytes.HasPrefix(text, []byte(`"`)) {
-		text = pretty.Spec(fmt.Appendf(nil, "{%s}", text))
+		text = jsonfile.Plain(fmt.Appendf(nil, "{%s}", text))
 	}
 	if err := jsonfile.Decode(text, &struct{}{}); err != nil {
 		return entries, fault.Invalid.Errorf("the pasted JSON cannot be read: %w", err)

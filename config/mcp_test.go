@@ -105,7 +105,7 @@ func TestMCPEdits(t *testing.T) {
 }
 
 func TestSavingMCPLosesNothingThatAPersonWrote(t *testing.T) {
-	for text, suffix := range map[string]string{`{"servers": {`: "", "{} // a note": commentedSuffix} {
+	for text, suffix := range map[string]string{`{"servers": {`: "", "{} // a note": ".commented"} {
 		s := mcpSource(t, text)
 		_, err := s.AddMCP(`{"command":"x"}`, "a")
 		if kept, _ := os.ReadFile(s.mcp.path + suffix); string(kept) != text || (err == nil) != (suffix != "") {

@@ -127,7 +127,7 @@ func TestModelErrors(t *testing.T) {
 		{"a provider is never guessed", nil, "gpt-5.5", "provider/model"},
 		{"an unknown provider is named", nil, "nope/m", `no provider "nope"`},
 		{"a missing key names its variable", nil, "openai/m", "OPENAI_API_KEY"},
-		{"a broken file is not passed over", setup{modelsJSON: "{\n\"providers\": {},\n}", "$OPENAI_API_KEY": "k"}, "", "models.json: line 3"},
+		{"a broken file is not passed over", setup{modelsJSON: "{\n\"providers\": {}\n]", "$OPENAI_API_KEY": "k"}, "", "models.json: line 3"},
 		{"nor is a broken auth.json", setup{authJSON: "{", "$OPENAI_API_KEY": "k"}, "", "auth.json: line 1"},
 		{"a wrong type is named", setup{modelsJSON: local("\n\"apiKey\": 12,")}, "", "line 2: text in quotes is expected in apiKey"},
 		{"a repeated provider is named", setup{modelsJSON: "{\"providers\": {\"a\": {},\n\"a\": {}}}"}, "", `line 2: "a" appears twice`},

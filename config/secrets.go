@@ -19,14 +19,19 @@ func (s *Source) Secrets() []string {
 	return slices.SortedFunc(maps.Keys(values), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
 }
 
-// SecretPaths returns the files and folders that tools must never read. They need not exist, and may be links.
+// SecretPaths returns the files and folders that tools must never read, and the
+// copies that editors have left of those files. They need not exist, and may be links.
 func (s *Source) SecretPaths() []string {
-	return []string{
-		s.home.Run(), s.home.State(), s.home.DamagedState(), s.config.path, s.master.path, s.auth.path, s.models.path, s.options.path,
-		s.mcp.path, s.mcp.path + commentedSuffix, s.home.Join("agent", "feishu.json"),
-		s.home.Join("agent", "jobs", "endpoint.json"), s.feedKeys.path, s.hookKeys.path, s.channels.path, s.ChannelNotes(),
-		s.ScreenTraceDir(), s.joinSecret.path,
+	files := []string{
+		s.config.path, s.master.path, s.auth.path, s.models.path, s.options.path, s.mcp.path, s.mcp.path + jsonfile.CommentedSuffix,
+		s.home.Join("agent", "feishu.json"), s.home.Join("agent", "jobs", "endpoint.json"),
+		s.feedKeys.path, s.hookKeys.path, s.channels.path, s.joinSecret.path,
 	}
+	paths := append([]string{s.home.Run(), s.home.State(), s.home.DamagedState(), s.ChannelNotes(), s.ScreenTraceDir()}, files...)
+	for i := range s.copies {
+		paths = append(paths, s.copies[i].find(files)...)
+	}
+	return paths
 }
 
 // ChildEnv returns env without the variables that hold keys. It is never nil,

@@ -80,7 +80,7 @@ func defaultSettings(home Home) Settings {
 func (s *Settings) setters(base string) map[string]setter {
 	return map[string]setter{
 		"listen":              one(&s.Listen, address),
-		"hosts":               list(&s.Hosts, anyText),
+		"hosts":               names(&s.Hosts, anyText),
 		"mode":                one(&s.Mode, oneOf("plan", "default", "acceptEdits", "bypass")),
 		"workspace":           one(&s.Workspace, pathFrom(base)),
 		"timezone":            one(&s.Timezone, timezone),
@@ -88,7 +88,7 @@ func (s *Settings) setters(base string) map[string]setter {
 		"offline":             one(&s.Offline, boolean),
 		"proxy":               one(&s.Proxy, proxyAddress),
 		"model":               one(&s.Model, anyText),
-		"fallback_models":     list(&s.FallbackModels, anyText),
+		"fallback_models":     names(&s.FallbackModels, anyText),
 		"thinking":            one(&s.Thinking, oneOf("off", "minimal", "low", "medium", "high", "xhigh", "max")),
 		"max_steps":           one(&s.MaxSteps, atLeast(1)),
 		"retry.attempts":      one(&s.Retry.Attempts, atLeast(1)),
@@ -103,7 +103,7 @@ func (s *Settings) setters(base string) map[string]setter {
 		"search.provider":     one(&s.Search.Provider, anyText),
 		"search.url":          one(&s.Search.URL, webAddress),
 		"search.key":          one(&s.Search.Key, anyText),
-		"web.allow_networks":  list(&s.Web.AllowNetworks, network),
+		"web.allow_networks":  names(&s.Web.AllowNetworks, network),
 		"workers.listen":      one(&s.Workers.Listen, address),
 		"workers.patience":    one(&s.Workers.Patience, duration),
 		"notify.webhook":      one(&s.Notify.Webhook, webAddress),

@@ -71,6 +71,9 @@ func (c *configFile) readSection(prefix string, section *yaml.Node, setters map[
 			if err := c.readValue(key, node, setters[key]); err != nil {
 				return fmt.Errorf("line %d: %s %w", line, key, err)
 			}
+			if node.Style == 0 && strings.IndexAny(node.Value, "“”‘’") == 0 {
+				c.warnings = append(c.warnings, fmt.Sprintf("line %d: the curly quotes count as part of %s; type plain ones", line, key))
+			}
 		case slices.ContainsFunc(keys, func(known string) bool { return strings.HasPrefix(known, key+".") }):
 			if err := c.readSection(key+".", node, setters); err != nil {
 				return err
@@ -129,6 +132,9 @@ func (s *Source) parseOptions(text []byte) (map[string]any, error) {
 	}
 	if err := jsonfile.Decode(text, &o); err != nil {
 		return nil, err
+	}
+	for _, word := range []*string{&o.DefaultProvider, &o.DefaultModel, &o.DefaultPermissionMode} {
+		*word = strings.TrimSpace(*word)
 	}
 	modes := map[string]string{"": "", "read-only": "plan", "workspace-write": "acceptEdits", "full-auto": "bypass"}
 	mode, ok := modes[strings.ToLower(o.DefaultPermissionMode)]

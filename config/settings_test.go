@@ -103,7 +103,7 @@ func TestBrokenSettings(t *testing.T) {
 		{"another encoding is named", setup{configYAML: "mode: plan\n# \xd6\xd0\xce\xc4"}, "line 2 is not UTF-8"},
 		{"a huge file is refused", setup{configYAML: strings.Repeat("#", jsonfile.MaxSize+1)}, "limit of 8 MB"},
 		{"a bad variable is named", setup{"$KALO_REFLECT": "maybe"}, `KALO_REFLECT is "maybe"`},
-		{"settings.json is named", setup{settingsJSON: "{\n\"a\": 1,\n}"}, "settings.json: line 3"},
+		{"settings.json is named", setup{settingsJSON: "{\n\"a\": 1\n]"}, "settings.json: line 3"},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {

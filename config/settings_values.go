@@ -59,6 +59,17 @@ func list(into *[]string, parse parser[string]) setter {
 	}
 }
 
+// names is a list of words that hold no comma, so that a full-width one can only be meant to part them.
+func names(into *[]string, parse parser[string]) setter {
+	return func(value any) error {
+		text, _ := value.(string)
+		if items, ok := value.([]string); ok {
+			text = strings.Join(items, ",")
+		}
+		return list(into, parse)(strings.NewReplacer("，", ",", "、", ",").Replace(text))
+	}
+}
+
 func anyText(text string) (string, error) { return text, nil }
 
 func oneOf(choices ...string) parser[string] {

@@ -29,6 +29,7 @@ type Source struct {
 	joinSecret         file[string]
 
 	commands commandCache
+	copies   [3]copyFinder
 }
 
 // NewSource returns a Source, and reads nothing yet. Of flags, which may be
@@ -36,16 +37,17 @@ type Source struct {
 func NewSource(home Home, flags *pflag.FlagSet) *Source {
 	s := &Source{home: home, flags: flags}
 	s.config = file[configFile]{path: home.Join("config.yaml"), parse: s.parseConfig}
-	s.options = file[map[string]any]{path: home.Join("agent", "settings.json"), parse: s.parseOptions}
-	s.models = file[modelsFile]{path: home.Join("agent", "models.json"), parse: parseModels}
-	s.auth = file[authFile]{path: home.Join("agent", "auth.json"), parse: parseAuth}
+	s.options = file[map[string]any]{path: home.Join("agent", "settings.json"), parse: fromJSON(s.parseOptions)}
+	s.models = file[modelsFile]{path: home.Join("agent", "models.json"), parse: fromJSON(parseModels)}
+	s.auth = file[authFile]{path: home.Join("agent", "auth.json"), parse: fromJSON(parseAuth)}
 	s.master = file[[]byte]{path: home.Join("master.key"), parse: parseMasterKey}
-	s.mcp = file[[]MCPServer]{path: home.Join("agent", "mcp.json"), parse: parseMCP}
-	s.switches = file[map[string]bool]{path: home.Join("agent", "tool-switches.json"), parse: parseSwitches}
-	s.channels = file[map[string]channelEntry]{path: home.Join("agent", "channels.json"), parse: parseChannels}
-	s.feedKeys = file[map[string]string]{path: home.Join("feeds", "secrets.json"), parse: parseNamedKeys}
-	s.hookKeys = file[map[string]string]{path: home.Join("agent", "schedule-hooks.json"), parse: parseNamedKeys}
+	s.mcp = file[[]MCPServer]{path: home.Join("agent", "mcp.json"), parse: fromJSON(parseMCP)}
+	s.switches = file[map[string]bool]{path: home.Join("agent", "tool-switches.json"), parse: fromJSON(parseSwitches)}
+	s.channels = file[map[string]channelEntry]{path: home.Join("agent", "channels.json"), parse: fromJSON(parseChannels)}
+	s.feedKeys = file[map[string]string]{path: home.Join("feeds", "secrets.json"), parse: fromJSON(parseNamedKeys)}
+	s.hookKeys = file[map[string]string]{path: home.Join("agent", "schedule-hooks.json"), parse: fromJSON(parseNamedKeys)}
 	s.joinSecret = file[string]{path: home.Join("agent", "join-secret"), parse: parseJoinSecret}
+	s.copies = [...]copyFinder{{dir: string(home)}, {dir: home.Join("agent")}, {dir: home.Join("feeds"), named: true}}
 	s.client = &http.Client{Transport: newTransport(s)}
 	return s
 }
@@ -53,7 +55,7 @@ func NewSource(home Home, flags *pflag.FlagSet) *Source {
 // Home returns the home that s reads.
 func (s *Source) Home() Home { return s.home }
 
-// Problems returns one sentence for each broken file and each unknown key.
+// Problems returns one sentence for each broken or misnamed file, and each unknown key.
 func (s *Source) Problems() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -74,5 +76,5 @@ func (s *Source) Problems() []string {
 	for _, warning := range s.models.value.warnings {
 		problems = append(problems, s.models.path+": "+warning)
 	}
-	return problems
+	return append(problems, s.misnamed()...)
 }

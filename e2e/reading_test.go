@@ -71,7 +71,7 @@ func TestTheArchiveOutlivesTheStoreAndSparesABrokenFile(t *testing.T) {
 		t.Errorf("the archive has %v, and its file is %s", archived.Sessions, text)
 	}
 
-	const broken = `{"sessions": ["s",]}`
+	const broken = `{"sessions": ["s"`
 	harness.WriteFile(t, file, broken)
 	err := k.Try("session.archive", harness.Params{"session": "s", "archived": false}, nil)
 	if err == nil || !strings.Contains(err.Error(), "archived.json") || harness.ReadFile(t, file) != broken {

@@ -23,6 +23,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"kalo/actors/session"
+	"kalo/internal/jsonfile"
 )
 
 // Exam is the built-in dataset. A model wrote it.
@@ -70,11 +71,11 @@ func Parse(name string, r io.Reader) ([]Case, error) {
 	}
 	var cases []Case
 	lineOf, number := map[string]int{}, 0
-	for line := range bytes.Lines(data) {
+	for line := range bytes.Lines(jsonfile.Plain(data)) {
 		if number++; len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
-		c, err := parseCase(line)
+		c, err := parseCase(bytes.TrimSpace(line))
 		if err == nil && lineOf[c.ID] > 0 {
 			err = fmt.Errorf("the id %q is taken by line %d", c.ID, lineOf[c.ID])
 		}
@@ -96,7 +97,7 @@ func parseCase(line []byte) (c Case, err error) {
 	// The stage goes first: a foreign one brings foreign fields, which are not the cause.
 	var head struct{ Stage string }
 	if err := json.Unmarshal(line, &head); err != nil {
-		return c, explain(err)
+		return c, explain(line, err)
 	}
 	if stage := strings.ToLower(head.Stage); stage != StageRoute && stage != StageTask {
 		return c, fmt.Errorf("Kalo has no stage %q; use %s for the first move, or %s for a whole turn", head.Stage, StageRoute, StageTask)
@@ -104,16 +105,16 @@ func parseCase(line []byte) (c Case, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(line))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&c); err != nil {
-		return c, explain(err)
+		return c, explain(line, err)
 	}
 	c.Stage = strings.ToLower(c.Stage)
 	return c, c.validate()
 }
 
 // explain words a decoding error for someone who does not read Go.
-func explain(err error) error {
-	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("this is not JSON (%w); write each case as one object on one line", err)
+func explain(line []byte, err error) error {
+	if e, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("this is not JSON (%s); write each case as one object on one line", jsonfile.DescribeSyntax(line, e))
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		if wrong.Field == "" {

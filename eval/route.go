@@ -13,6 +13,7 @@ import (
 	"kalo/actors/session"
 	"kalo/actors/slot/follow"
 	"kalo/internal/command"
+	"kalo/internal/jsonfile"
 )
 
 // move is what the loop does first with an input. Its JSON names are the fields that a case may judge.
@@ -55,7 +56,7 @@ func (r *Runner) route(ctx context.Context, c Case, workspace string, result *Re
 	if err != nil {
 		return err
 	}
-	result.RawOutput = encode(first)
+	result.RawOutput = jsonfile.Encode(first)
 	for _, field := range c.fields() {
 		result.Verdict.Fields[field] = c.Judge[field].judge(gjson.Get(result.RawOutput, field).Value(), c.Expect[field])
 	}

@@ -2,11 +2,12 @@ package eval
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
+
+	"kalo/internal/jsonfile"
 )
 
 // Rule says how a value is compared with the expected one. Empty is Exact.
@@ -104,20 +105,12 @@ func textOf(value any) string {
 		}
 		return strings.Join(items, "\n")
 	default:
-		return encode(v)
+		return jsonfile.Encode(v)
 	}
 }
 
-func encode(value any) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // it was decoded from JSON
-	return strings.TrimSpace(out.String())
-}
-
 func quote(value any) string {
-	text := encode(value)
+	text := jsonfile.Encode(value)
 	if clipped := fmt.Sprintf("%.*s", maxQuotedRunes, text); clipped != text {
 		return clipped + "…"
 	}

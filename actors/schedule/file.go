@@ -18,7 +18,6 @@ import (
 	"github.com/tidwall/pretty"
 	"github.com/tidwall/sjson"
 
-	"kalo/internal/atomicfile"
 	"kalo/internal/fault"
 	"kalo/internal/jsonfile"
 )
@@ -155,11 +154,10 @@ func (f *taskFile) edit(change func([]entry) ([]entry, error)) error {
 	if text, err = sjson.SetRaw(text, jsonfile.Spelling(text, "tasks"), "["+strings.Join(items, ",")+"]"); err != nil {
 		return err
 	}
-	saved := pretty.Pretty([]byte(text))
-	if len(entries) > maxTasks || len(saved) > jsonfile.MaxSize {
+	if len(entries) > maxTasks || len(pretty.Pretty([]byte(text))) > jsonfile.MaxSize {
 		return fault.TooLarge.Errorf("there may be at most %d schedules, of %d MB in all; delete one first", maxTasks, jsonfile.MaxSize>>20)
 	}
-	return atomicfile.Write(f.path, saved, 0o600)
+	return jsonfile.Save(f.path, []byte(text))
 }
 
 // rewrite makes the entry describe t. Fields that Kalo does not know stay, and so does their order.

@@ -45,6 +45,9 @@ func (v *Service) readHistory(id string) (runs []Firing, err error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
+	if text, err := jsonfile.Text(data); err == nil { // else the lines that are sound still count
+		data = text
+	}
 	for line := range bytes.Lines(data) {
 		var f Firing
 		if json.Unmarshal(line, &f) == nil {

@@ -95,7 +95,7 @@ func (v *Service) settingsFile() string { return filepath.Join(v.archive.dir, "s
 func (v *Service) settings() (s TraceSettings, err error) {
 	text, err := jsonfile.Read(v.settingsFile())
 	if err == nil {
-		s, err = parseSettings(text)
+		s, err = parseSettings(jsonfile.Plain(text))
 	}
 	if err != nil {
 		return defaults(), fault.Invalid.Errorf("%s: %w; ScreenTrace is off until that is mended", v.settingsFile(), err)
@@ -118,9 +118,9 @@ func (v *Service) amend(change any) error {
 	if err := json.Unmarshal([]byte(jsonfile.Encode(change)), &fields); err != nil {
 		return err
 	}
-	text := cmp.Or(strings.TrimSpace(string(old)), jsonfile.Encode(defaults()))
+	text := cmp.Or(strings.TrimSpace(string(jsonfile.Plain(old))), jsonfile.Encode(defaults()))
 	for key, value := range fields {
-		if text, err = jsonfile.Set(text, jsonfile.Spelling(text, key), value); err != nil {
+		if text, err = jsonfile.Set(text, key, value); err != nil {
 			return err
 		}
 	}

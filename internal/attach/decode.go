@@ -2,6 +2,7 @@ package attach
 
 import (
 	"bytes"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -18,5 +19,5 @@ func decode(data []byte) (_, note string, ok bool) {
 	if lost := []byte("\uFFFD"); bytes.Contains(bytes.TrimSuffix(text, lost), lost) {
 		note = "\n[This file is not UTF-8, so some characters are lost. Convert it with iconv; Chinese Windows saves GB18030.]"
 	}
-	return string(text), note, true
+	return strings.ReplaceAll(string(text), "\r\n", "\n"), note, true
 }

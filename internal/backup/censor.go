@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -72,10 +73,26 @@ func (c *censor) treat(name string) treatment {
 		return scrub
 	case slices.ContainsFunc(c.paths, isSecret):
 		return withhold
-	case matches(jobRecords, name), matches(feedSpecs, name), name == "market/sources.json":
+	case hasKeysAmongSettings(name):
 		return scrub
+	case hasKeysAmongSettings(originalOf(name)):
+		return withhold
 	}
 	return keep
+}
+
+func hasKeysAmongSettings(name string) bool {
+	return matches(jobRecords, name) || matches(feedSpecs, name) || name == "market/sources.json"
+}
+
+// originalOf returns the JSON file of which name is an editor's copy, such as a.json~ or .a.json.swp, if it is one.
+func originalOf(name string) string {
+	dir, base := path.Split(name)
+	stem, ending, found := strings.Cut(strings.TrimLeft(strings.ToLower(base), ".#"), ".json")
+	if !found || ending == "l" {
+		return ""
+	}
+	return dir + stem + ".json"
 }
 
 // describe says what a withheld file held, by the names in it.
@@ -169,7 +186,7 @@ func (s *scrubber) value(at []string, text string) string {
 }
 
 func (s *scrubber) json(text []byte) ([]byte, bool) {
-	plain := pretty.Spec(text) // a comment may hold a key too
+	plain := jsonfile.Plain(text) // a comment may hold a key too
 	if len(bytes.TrimSpace(text)) > 0 && !gjson.ValidBytes(plain) {
 		return nil, false
 	}

@@ -58,8 +58,8 @@ func (d *disarmer) each(folder, sentence string, hold func(file string, record g
 }
 
 func load(file string) gjson.Result {
-	if text, err := jsonfile.Read(file); err == nil && gjson.ValidBytes(text) {
-		return gjson.ParseBytes(text)
+	if text, err := jsonfile.Read(file); err == nil && gjson.ValidBytes(jsonfile.Plain(text)) {
+		return gjson.ParseBytes(jsonfile.Plain(text))
 	}
 	return gjson.Result{}
 }

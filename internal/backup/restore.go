@@ -12,6 +12,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -74,7 +75,9 @@ func Restore(ctx context.Context, file string, home config.Home, free uint64) (R
 
 // open reads an archive's list of files, and its manifest.
 func open(file string) (archive *zip.ReadCloser, m Manifest, err error) {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+	if info, err := os.Stat(file); err == nil && info.IsDir() {
+		return nil, m, fault.Invalid.Errorf("%s is a folder; name the zip file or, if a browser unpacked it, compress the folder again", file)
+	} else if err != nil || !info.Mode().IsRegular() {
 		return nil, m, fault.NotFound.Errorf("there is no file %s", file)
 	}
 	archive, err = zip.OpenReader(file)
@@ -84,6 +87,7 @@ func open(file string) (archive *zip.ReadCloser, m Manifest, err error) {
 	if archive == nil {
 		return nil, m, fault.Invalid.Errorf("%s is not a Kalo backup, or was cut short", file)
 	}
+	archive.File = unwrap(archive.File)
 	switch m, err = readManifest(archive.File); {
 	case err != nil || m.Format < 1:
 		err = fault.Invalid.Errorf("%s is not a Kalo backup: it has no readable %s", file, manifestName)
@@ -93,6 +97,30 @@ func open(file string) (archive *zip.ReadCloser, m Manifest, err error) {
 		return archive, m, nil
 	}
 	return nil, m, errors.Join(err, archive.Close())
+}
+
+// unwrap undoes what Finder and Explorer add when an unpacked backup is
+// compressed again: a folder around it, files of their own, and backslashes.
+func unwrap(files []*zip.File) []*zip.File {
+	const madeOnWindows = 0 // the high byte of CreatorVersion
+	for _, f := range files {
+		if f.CreatorVersion>>8 == madeOnWindows {
+			f.Name = strings.ReplaceAll(f.Name, `\`, "/")
+		}
+	}
+	files = slices.DeleteFunc(files, func(f *zip.File) bool { return strings.HasPrefix(f.Name, "__MACOSX/") })
+	i := slices.IndexFunc(files, func(f *zip.File) bool { return matches("*/"+manifestName, f.Name) })
+	if i < 0 || slices.ContainsFunc(files, isManifest) {
+		return files
+	}
+	folder := path.Dir(files[i].Name) + "/"
+	if slices.ContainsFunc(files, func(f *zip.File) bool { return !strings.HasPrefix(f.Name, folder) }) {
+		return files // it holds more than a backup
+	}
+	for _, f := range files {
+		f.Name = strings.TrimPrefix(f.Name, folder)
+	}
+	return slices.DeleteFunc(files, func(f *zip.File) bool { return f.Name == "" })
 }
 
 func readManifest(files []*zip.File) (m Manifest, err error) {

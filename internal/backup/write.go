@@ -273,7 +273,7 @@ func isArchive(file io.ReaderAt, size int64) bool {
 		return false
 	}
 	archive, err := zip.NewReader(file, size)
-	return err == nil && slices.ContainsFunc(archive.File, isManifest)
+	return err == nil && slices.ContainsFunc(unwrap(archive.File), isManifest)
 }
 
 func isManifest(f *zip.File) bool { return f.Name == manifestName }

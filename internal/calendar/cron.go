@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/robfig/cron/v3"
+	"golang.org/x/text/width"
 
 	"kalo/internal/fault"
 )
@@ -27,7 +28,7 @@ func ParseCron(expression string, zone *time.Location) (Cron, error) {
 	if len(expression) > maxExpression {
 		return Cron{}, fault.Invalid.Errorf("a cron expression may have at most %d characters", maxExpression)
 	}
-	spec, err := parse(strings.Fields(strings.ToLower(expression)))
+	spec, err := parse(strings.Fields(strings.ToLower(width.Fold.String(expression))))
 	if err != nil {
 		return Cron{}, fault.Invalid.Errorf("the cron expression %q is not valid: %w", expression, err)
 	}

@@ -101,7 +101,7 @@ func (im *Importer) addAll(ctx context.Context, items []item) error {
 		return err
 	}
 	done := map[string]bool{}
-	for key := range strings.FieldsSeq(string(text)) {
+	for key := range strings.FieldsSeq(strings.TrimPrefix(string(text), "\uFEFF")) {
 		done[key] = true
 	}
 	var keys [][]byte

@@ -1,10 +1,8 @@
 package jsonfile
 
 import (
+	"bytes"
 	"encoding/json"
-	"errors"
-	"io/fs"
-	"os"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -14,17 +12,19 @@ import (
 	"kalo/internal/atomicfile"
 )
 
-// Load decodes a file, and returns its text for Set and Save to work on.
-func Load(path string, into any) ([]byte, error) {
-	text, err := Read(path)
-	if err != nil {
-		return nil, err
-	}
-	return text, Decode(text, into)
-}
+// CommentedSuffix names the copy of a file that keeps the comments which Save drops.
+const CommentedSuffix = ".commented"
 
 // Save replaces a file with text, indented, for its owner alone to read.
-func Save(path string, text []byte) error { return atomicfile.Write(path, pretty.Pretty(text), 0o600) }
+func Save(path string, text []byte) error {
+	old, _ := Read(path) // whether one that cannot be read may be replaced is the caller's decision
+	if slash := []byte("/"); bytes.Count(old, slash) > bytes.Count(Plain(old), slash) {
+		if err := atomicfile.Write(path+CommentedSuffix, old, 0o600); err != nil {
+			return err
+		}
+	}
+	return atomicfile.Write(path, pretty.Pretty(text), 0o600)
+}
 
 // Encode returns plain data as one line of JSON, with < > and & left readable.
 // What JSON cannot hold, such as a function, gives "".
@@ -37,10 +37,11 @@ func Encode(value any) string {
 }
 
 // Spelling returns a key as an object spells it, since Decode reads any case.
+// Of two spellings it is the last, as that is the one that counts.
 func Spelling(object, key string) string {
 	for spelled := range gjson.Parse(object).ForEach {
 		if strings.EqualFold(spelled.Str, key) {
-			return spelled.Str
+			key = spelled.Str
 		}
 	}
 	return key
@@ -49,18 +50,4 @@ func Spelling(object, key string) string {
 // Set gives a key of an object a value. The other keys stay, and so does their order.
 func Set(object, key string, value any) (string, error) {
 	return sjson.SetRaw(object, Spelling(object, key), Encode(value))
-}
-
-// IDs lists a folder's files called ID.json, less the hidden ones. A missing folder has none.
-func IDs(dir string) (ids []string, err error) {
-	files, err := os.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	for _, file := range files {
-		if id, ok := strings.CutSuffix(file.Name(), ".json"); ok && file.Name()[0] != '.' {
-			ids = append(ids, id)
-		}
-	}
-	return ids, err
 }

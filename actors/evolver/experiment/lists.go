@@ -88,7 +88,7 @@ func lines(text string) (kept []string) {
 // parseIdeas reads a JSON list of texts, or else an idea on each line.
 func parseIdeas(name, text string) (ideas []string, err error) {
 	if strings.EqualFold(filepath.Ext(name), ".json") {
-		err = jsonfile.Decode([]byte(text), &ideas)
+		err = jsonfile.Decode(jsonfile.Plain([]byte(text)), &ideas)
 		return ideas, err
 	}
 	for _, line := range lines(text) {

@@ -97,6 +97,7 @@ func parseSpec(text string) (Spec, error) {
 
 // decode refuses a key that the struct lacks, which is most likely a misspelt one.
 func decode[T any](text string, into *T) error {
+	text = string(jsonfile.Plain([]byte(text)))
 	if err := jsonfile.Decode([]byte(text), into); err != nil {
 		return err
 	}

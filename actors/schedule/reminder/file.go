@@ -58,7 +58,11 @@ func (v *Service) versions() (map[string]version, error) {
 	ids, err := jsonfile.IDs(v.Dir)
 	found := map[string]version{}
 	for _, id := range ids {
-		if info, err := os.Stat(v.path(id)); err == nil {
+		info, err := os.Stat(v.path(id))
+		if err != nil {
+			info, err = os.Lstat(v.path(id)) // a link to nothing, which reading reports
+		}
+		if err == nil {
 			found[id] = version{info.Size(), info.ModTime().UnixNano()}
 		}
 	}
@@ -67,7 +71,7 @@ func (v *Service) versions() (map[string]version, error) {
 
 // all returns the reminders, soonest first, and a sentence for each broken file.
 func (v *Service) all() (reminders []reminder, problems []string) {
-	problems = []string{}
+	problems = append([]string{}, jsonfile.Misnamed(v.Dir)...)
 	ids, err := v.versions()
 	if err != nil {
 		problems = append(problems, err.Error())

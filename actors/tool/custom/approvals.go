@@ -1,15 +1,8 @@
 package custom
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-
-	"kalo/internal/atomicfile"
 	"kalo/internal/fault"
+	"kalo/internal/jsonfile"
 )
 
 // approvals is the path of a JSON object that gives each approved tool's hash.
@@ -17,11 +10,7 @@ type approvals string
 
 func (a approvals) read() (map[string]string, error) {
 	var hashes map[string]string
-	data, err := os.ReadFile(string(a))
-	if err == nil {
-		err = json.Unmarshal(bytes.TrimPrefix(data, []byte(byteOrderMark)), &hashes)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if _, err := jsonfile.Load(string(a), &hashes); err != nil {
 		return nil, fault.Invalid.Errorf("the approvals in %s cannot be read (%w); mend that file, or delete it and approve each tool again", a, err)
 	}
 	return hashes, nil
@@ -37,9 +26,5 @@ func (a approvals) add(name, hash string) error {
 		hashes = map[string]string{}
 	}
 	hashes[name] = hash
-	data, err := encode(hashes)
-	if err != nil {
-		return fmt.Errorf("encode approvals: %w", err)
-	}
-	return atomicfile.Write(string(a), data, 0o600)
+	return jsonfile.Save(string(a), []byte(jsonfile.Encode(hashes)))
 }

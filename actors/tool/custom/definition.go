@@ -15,11 +15,12 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"kalo/internal/jsonfile"
 )
 
 const (
-	extension     = ".json"
-	byteOrderMark = "\uFEFF"
+	extension = ".json"
 
 	maxFile   = 256 << 10
 	maxPrompt = 8 << 10 // description and schema, which go with every request
@@ -65,7 +66,11 @@ func decode(fileName string, data []byte) (definition, error) {
 	if !strings.HasSuffix(fileName, extension) {
 		return d, errors.New("not a .json tool file; ask Kalo to make a tool of it with create_tool")
 	}
-	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte(byteOrderMark)), &d); err != nil {
+	text, err := jsonfile.Text(data)
+	if err == nil {
+		err = jsonfile.Unmarshal(jsonfile.Plain(text), &d)
+	}
+	if err != nil {
 		return d, fmt.Errorf("not a valid tool file: %w", err)
 	}
 	if d.Name+extension != fileName {
