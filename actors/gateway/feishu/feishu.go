@@ -70,7 +70,6 @@ func (s Service) Open(account chat.Account, _ chat.Notes) chat.Conn {
 type conn struct {
 	api    *api
 	dialer *websocket.Dialer
-	link   *link // kept between calls of Listen, until it has connected
 }
 
 // Pair implements chat.FormPairer.

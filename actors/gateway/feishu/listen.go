@@ -5,7 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"reflect"
-	"sync/atomic"
+	"runtime"
 
 	larkcore "github.com/larksuite/oapi-sdk-go/v3/core"
 	larkevent "github.com/larksuite/oapi-sdk-go/v3/event"
@@ -19,25 +19,13 @@ import (
 
 const eventMessage = "im.message.receive_v1"
 
-// link is one SDK client. Each leaves a goroutine behind for good, so one that never
-// connected is used again: an outage of days would otherwise pile them up.
-type link struct {
-	client   *larkws.Client
-	base     string
-	receiver chat.Receiver
-	spent    atomic.Bool // the SDK cannot start a client again that has connected
-}
-
 // Listen implements chat.Listener. Package chat reconnects, not the SDK, which
 // would wait for minutes and tell nobody.
 func (c *conn) Listen(ctx context.Context, r chat.Receiver) error {
-	if base := c.api.base(); c.link == nil || c.link.spent.Load() || c.link.base != base {
-		c.link = c.newLink(base)
-	}
-	c.link.receiver = r
-	err := c.link.client.Start(ctx)
+	client := c.newClient(r) // the SDK cannot start one again that has connected
+	defer release(client)
+	err := client.Start(ctx)
 	if ctx.Err() != nil {
-		c.link = nil
 		return ctx.Err()
 	}
 	refused, ok := errors.AsType[*larkws.ClientError](err)
@@ -51,17 +39,16 @@ func (c *conn) Listen(ctx context.Context, r chat.Receiver) error {
 	return chat.Unreachable.Errorf("Feishu refused the long connection (%v); check that the app is published, and that no other program uses it", refused)
 }
 
-func (c *conn) newLink(base string) *link {
-	l := &link{base: base}
+func (c *conn) newClient(r chat.Receiver) *larkws.Client {
 	var order sorter
 	events := newDispatcher()
 	// The SDK acknowledges an event when its handler returns, as failed if that is with an error.
 	events.OnCustomizedEvent(eventMessage, func(ctx context.Context, pushed *larkevent.EventReq) error {
 		event := gjson.GetBytes(pushed.Body, "event")
-		return order.run(event.Get("message.create_time").Int(), func() error { return c.hear(ctx, event, l.receiver) })
+		return order.run(event.Get("message.create_time").Int(), func() error { return c.hear(ctx, event, r) })
 	})
 	events.OnP2CardActionTrigger(func(_ context.Context, pushed *callback.CardActionTriggerEvent) (*callback.CardActionTriggerResponse, error) {
-		return &callback.CardActionTriggerResponse{}, l.receiver.Receive(pressOf(gjson.ParseBytes(pushed.Body)))
+		return &callback.CardActionTriggerResponse{}, r.Receive(pressOf(gjson.ParseBytes(pushed.Body)))
 	})
 	// Apps commonly subscribe to these. With no handler they would fail, and be pushed again for hours.
 	for _, name := range []string{
@@ -70,11 +57,23 @@ func (c *conn) newLink(base string) *link {
 	} {
 		events.OnCustomizedEvent(name, func(context.Context, *larkevent.EventReq) error { return nil })
 	}
-	l.client = larkws.NewClient(c.api.appID, c.api.secret,
-		larkws.WithDomain(base), larkws.WithEventHandler(events), larkws.WithAutoReconnect(false), larkws.WithLogger(silence{}),
+	return larkws.NewClient(c.api.appID, c.api.secret,
+		larkws.WithDomain(c.api.base()), larkws.WithEventHandler(events), larkws.WithAutoReconnect(false), larkws.WithLogger(silence{}),
 		larkws.WithHttpClient(&http.Client{Transport: c.api.client.Transport, Timeout: callTimeout}), larkws.WithWebSocketDialer(c.dialer),
-		larkws.WithOnReady(func() { l.receiver.Connected() }), larkws.WithOnDisconnected(func() { l.spent.Store(true) }))
-	return l
+		larkws.WithOnReady(r.Connected))
+}
+
+// release ends the goroutine that tidies a client's cache. The SDK leaves that to
+// a finalizer, which never runs, since the goroutine itself keeps the cache alive.
+func release(client *larkws.Client) {
+	cache := reflect.ValueOf(client).Elem().FieldByName("cache")
+	runtime.SetFinalizer(exposed(cache).Interface(), nil)
+	exposed(cache.Elem().FieldByName("cron").Elem().FieldByName("stop")).Close()
+}
+
+// exposed makes a private field of the SDK usable.
+func exposed(field reflect.Value) reflect.Value {
+	return reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem()
 }
 
 // newDispatcher does the work of the SDK's constructor, which prints a line to stdout whatever
@@ -83,7 +82,7 @@ func newDispatcher() *dispatcher.EventDispatcher {
 	events := &dispatcher.EventDispatcher{Config: &larkcore.Config{Logger: silence{}}}
 	for _, field := range reflect.ValueOf(events).Elem().Fields() {
 		if field.Kind() == reflect.Map { // a private table of handlers
-			reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem().Set(reflect.MakeMap(field.Type()))
+			exposed(field).Set(reflect.MakeMap(field.Type()))
 		}
 	}
 	return events

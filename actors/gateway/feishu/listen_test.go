@@ -141,16 +141,12 @@ func TestOnlyAWrongSecretEndsTheAccount(t *testing.T) {
 	if err := <-w.listen(); !is(err, chat.Unreachable) {
 		t.Errorf("an outage gave %v", err)
 	}
-	first := w.conn.link
 	if err := <-w.listen(); !is(err, chat.Unreachable) || !strings.Contains(err.Error(), "too many connections") {
 		t.Errorf("a full house gave %v", err)
 	}
 	w.SetSecret("changed")
 	if err := <-w.listen(); !is(err, chat.Expired) {
 		t.Errorf("a wrong secret gave %v", err)
-	}
-	if w.conn.link != first {
-		t.Error("a failed attempt left an SDK client behind")
 	}
 }
 
