@@ -55,6 +55,7 @@ type Store struct {
 
 	hadRoom atomic.Int64 // when, in Unix nanoseconds
 	health  health
+	logSize logSize
 
 	requests chan *request
 	closing  chan struct{}

@@ -2,6 +2,7 @@ package persistence
 
 import (
 	"bytes"
+	"sync"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -16,6 +17,8 @@ type Retention struct {
 // Trim deletes what is past retention. It searches a view, so the committer
 // is held up only for the deletions.
 func (s *Store) Trim(keep Retention) error {
+	s.logSize.Lock()
+	defer s.logSize.Unlock()
 	var stale [][]byte
 	var lastStale uint64
 	err := s.View(func(v View) {
@@ -29,7 +32,7 @@ func (s *Store) Trim(keep Retention) error {
 				stale = append(stale, bytes.Clone(key))
 			}
 		}
-		lastStale = v.lastStaleEvent(keep)
+		lastStale = s.logSize.dropStale(v, keep)
 	})
 	if err != nil || (len(stale) == 0 && lastStale == 0) {
 		return err
@@ -45,16 +48,43 @@ func (s *Store) Trim(keep Retention) error {
 	})
 }
 
-// lastStaleEvent never names the newest event, whose key carries the sequence
-// across a restart.
-func (v View) lastStaleEvent(keep Retention) (seq uint64) {
-	v.iterate(tableEvent.key(), tableEvent.numbered(v.Seq), func(it *pebble.Iterator) {
-		size := 0
-		for it.Last(); it.Valid(); it.Prev() {
+// logSize is the running size of the event log. With it a trim reads only the
+// events that are new or stale, and does not pull a week of them into the cache.
+type logSize struct {
+	sync.Mutex
+	bytes int
+	// The events before first are trimmed, and those from next on are not counted yet.
+	first, next uint64
+}
+
+// dropStale takes the stale events off the count, and returns the last of them.
+// That is never the newest event, whose key carries the sequence across a restart.
+func (l *logSize) dropStale(v View, keep Retention) (seq uint64) {
+	newest := tableEvent.numbered(v.Seq)
+	v.iterate(tableEvent.numbered(l.next), newest, func(it *pebble.Iterator) {
+		for it.First(); it.Valid(); it.Next() {
+			l.bytes += len(it.Value())
+		}
+	})
+	l.next = v.Seq
+	v.iterate(tableEvent.numbered(l.first), after(newest), func(it *pebble.Iterator) {
+		written := func() time.Time {
 			var event struct{ Time time.Time }
 			v.store.check(decode(it.Value(), &event))
-			if size += len(it.Value()); size > keep.EventBytes || event.Time.Before(keep.Since) {
+			return event.Time
+		}
+		if !it.Last() {
+			return
+		}
+		latest, left := written(), l.bytes
+		for it.First(); it.Valid() && numberIn(it.Key()) < v.Seq; it.Next() {
+			at, fits := written(), left <= keep.EventBytes
+			left -= len(it.Value())
+			switch {
+			case !fits || at.Before(keep.Since):
 				seq = numberIn(it.Key())
+				l.bytes, l.first = left, seq+1
+			case !at.After(latest): // or else the clock was ahead, and stale events may follow
 				return
 			}
 		}
