@@ -59,6 +59,9 @@ type Kind struct {
 	Messages Names
 	Effects  []Effect
 	Capacity int
+	// Forgettable says that an actor at rest holds nothing that its files do
+	// not, so it is removed after a week with no mail.
+	Forgettable bool
 }
 
 // Names maps stored names to example values.

@@ -128,8 +128,10 @@ func (s *System) trim(ctx context.Context) {
 	for {
 		select {
 		case <-time.After(trimEvery):
-			// Its only error is a closed store.
-			_ = s.store.Trim(persistence.Retention{Since: s.Now().Add(-retention), EventBytes: maxEventBytes})
+			since := s.Now().Add(-retention)
+			// Their only error is a closed store.
+			_ = s.store.Trim(persistence.Retention{Since: since, EventBytes: maxEventBytes})
+			_ = s.forgetUnused(since)
 		case <-ctx.Done():
 			return
 		}

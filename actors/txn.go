@@ -26,6 +26,7 @@ func (tx txn) deliver(to *persistence.Record, mail persistence.Mail) {
 	_, had := nextLane(to)
 	mail.Run = tx.sys.run
 	mail.Span = uint64(tx.sys.tracer.queue(tx.cause, to.Path, mail))
+	to.LastMail = tx.sys.Now().Unix()
 	tx.Push(to, mail)
 	if _, has := nextLane(to); has && !had {
 		tx.Then(func() { tell(tx.sys, wake(to.Path)) })

@@ -36,6 +36,8 @@ type Record struct {
 	Awaits map[string]uint64 `json:"awaits,omitempty"`
 	// Suspended means that the actor takes no mail. Set it with Tx.SetSuspended.
 	Suspended bool `json:"suspended,omitempty"`
+	// LastMail is when it was last sent a message, in Unix seconds.
+	LastMail int64 `json:"mailed,omitempty"`
 
 	Restarts int      `json:"restarts,omitempty"`
 	Streak   int      `json:"streak,omitempty"` // failures since the last good step

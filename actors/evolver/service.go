@@ -39,6 +39,8 @@ func (v *Service) Kinds() []actors.Kind {
 		New:      func(string) actors.Actor { return &search{} },
 		Messages: actors.Names{"nudge": nudge{}, "planned": planned{}, "grown": grown{}, "concluded": concluded{}},
 		Effects:  []actors.Effect{actors.Repeatable("plan", v.plan), actors.Repeatable("conclude", v.conclude)},
+
+		Forgettable: true,
 	}, {
 		Name:     "node",
 		New:      func(string) actors.Actor { return &node{life: v.life} },

@@ -75,6 +75,7 @@ func (v *Service) Kind() actors.Kind {
 			actors.Once("command", v.runCommand),
 			actors.Once("test", v.runTests),
 		},
+		Forgettable: true,
 	}
 }
 
