@@ -17,7 +17,7 @@ NODE_MODULES := $(APP)/node_modules/.package-lock.json
 # Each set of flags compiles every dependency again, so this machine gets two: this and -race.
 export CGO_ENABLED := 0
 
-.PHONY: build run install completions release web test test-go test-web test-install xvfb test-live chaos lint lint-go lint-web lint-generated ports bench screenshots
+.PHONY: build run install completions release web test test-go test-web test-install xvfb test-live chaos fuzz lint lint-go lint-web lint-generated ports bench screenshots
 
 # gRPC's tracing uses templates, for which the linker would keep every method: 9 MB.
 build:
@@ -76,6 +76,11 @@ SEED ?= 1
 # The tag adds the builds with a dedup or a sync removed, which must be caught.
 chaos:
 	cd e2e/chaos && go test -tags chaos -timeout 0 -kills $(KILLS) -seed $(SEED)
+
+FUZZTIME ?= 10s
+
+fuzz:
+	FUZZTIME=$(FUZZTIME) scripts/fuzz $(PACKAGES)
 
 lint: lint-go lint-web lint-generated
 

@@ -132,6 +132,7 @@ func (t *tree) truncate(n int) {
 func (t *tree) link(r *record, checksum uint64) {
 	e := new(r.Entry)
 	e.position, e.checksum = len(t.entries), checksum
+	e.ParentID = "" // a key in another case is decoded into it, and may name nothing
 	if e.ID == "" {
 		// The same at every reading, so that appended entries can name it as their parent.
 		e.ID = fmt.Sprintf("%016x", xxhash.Sum64(fmt.Append(nil, checksum, e.position)))[:8]
