@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -20,30 +21,34 @@ const (
 type Row map[string]string
 
 // Rows returns the rows of a table, in the order of their ids. A table that does not exist has none.
-func (db *DB) Rows(table string) (rows []Row, err error) {
-	schema, err := db.records(1)
-	for _, entry := range schema {
-		// An entry is its type, name, table, root page and SQL.
-		if len(entry) < 5 || entry[0] != "table" || !strings.EqualFold(entry[1], table) {
-			continue
-		}
-		root, _ := strconv.ParseUint(entry[3], 10, 32) // there is no page 0 either
-		var records [][]string
-		records, err = db.records(uint32(root))
-		names := columns(entry[4])
-		for _, values := range records {
-			row := Row{}
-			for i, name := range names[:min(len(names), len(values))] {
-				row[name] = values[i]
-			}
-			rows = append(rows, row)
-		}
-		break
-	}
+func (db *DB) Rows(table string) ([]Row, error) {
+	rows, err := db.rows(table)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", db.file.Name(), err)
 	}
 	return rows, nil
+}
+
+func (db *DB) rows(table string) (rows []Row, err error) {
+	schema, err := db.records(1)
+	// An entry is its type, name, table, root page and SQL.
+	at := slices.IndexFunc(schema, func(entry []string) bool {
+		return len(entry) >= 5 && entry[0] == "table" && strings.EqualFold(entry[1], table)
+	})
+	if err != nil || at < 0 {
+		return nil, err
+	}
+	root, _ := strconv.ParseUint(schema[at][3], 10, 32) // there is no page 0 either
+	records, err := db.records(uint32(root))
+	names := columns(schema[at][4])
+	for _, values := range records {
+		row := Row{}
+		for i, name := range names[:min(len(names), len(values))] {
+			row[name] = values[i]
+		}
+		rows = append(rows, row)
+	}
+	return rows, err
 }
 
 // columns returns the first word of each definition in a CREATE TABLE statement.
@@ -63,6 +68,8 @@ func columns(sql string) (names []string) {
 type scan struct {
 	db      *DB
 	visited map[uint32]bool
+	// room is the bytes of the pages read, less those of their rows. Only rows that overlap can use it up.
+	room    int
 	records [][]string
 }
 
@@ -76,7 +83,7 @@ func (s *scan) page(number uint32) ([]byte, error) {
 	if s.visited[number] {
 		return nil, errMalformed
 	}
-	s.visited[number] = true
+	s.visited[number], s.room = true, s.room+s.db.usable
 	return s.db.page(number)
 }
 
@@ -133,6 +140,9 @@ func (s *scan) cell(cell []byte) error {
 			return err
 		}
 		payload, next = append(payload, page[4:]...), page
+	}
+	if s.room -= int(size); s.room < 0 {
+		return errMalformed
 	}
 	return s.record(payload[:size])
 }

@@ -111,25 +111,6 @@ func parseRule(line string) (r rule, ok bool) {
 	if i := strings.IndexAny(pattern, special); i >= 0 {
 		r.head, r.tail = pattern[:i], pattern[strings.LastIndexAny(pattern, special+"/")+1:]
 	}
-	r.pattern = translate(pattern)
-	return r, pattern != "" && doublestar.ValidatePattern(r.pattern)
-}
-
-// translate turns git's pattern syntax into doublestar's, which has braces but
-// no named classes, and in which a/** matches a itself.
-func translate(pattern string) string {
-	for strings.Contains(pattern, "***") {
-		pattern = strings.ReplaceAll(pattern, "***", "**")
-	}
-	if strings.HasSuffix(pattern, "/**") {
-		pattern += "/*"
-	}
-	if !strings.ContainsAny(pattern, "{}[") {
-		return pattern
-	}
-	return strings.NewReplacer(
-		`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, `\[`, `\[`, "{", `\{`, "}", `\}`, "[]", `[\]`, "[!]", `[!\]`,
-		"[:alnum:]", "a-zA-Z0-9", "[:alpha:]", "a-zA-Z", "[:digit:]", "0-9", "[:xdigit:]", "0-9a-fA-F",
-		"[:lower:]", "a-z", "[:upper:]", "A-Z", "[:space:]", " \t\r\n", "[:blank:]", " \t",
-	).Replace(pattern)
+	r.pattern, ok = translate(pattern)
+	return r, ok && pattern != ""
 }

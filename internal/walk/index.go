@@ -10,7 +10,11 @@ import (
 	"sync"
 )
 
-const maxIndexSize = 256 << 20
+const (
+	maxIndexSize = 256 << 20
+	// maxGrowth bounds the names by the size of the file, in which they may share their start.
+	maxGrowth = 8
+)
 
 // index is the files that a repository tracks, which no rule hides. It is read
 // here, on first need, because git could run a program that the repository names.
@@ -55,7 +59,7 @@ func parseIndex(data []byte) (names []string) {
 	}
 	version, count := binary.BigEndian.Uint32(data[4:]), binary.BigEndian.Uint32(data[8:])
 	data = data[headerSize:]
-	var previous string
+	previous, room := "", maxGrowth*len(data)
 	for range count {
 		if len(data) < fixedSize+2 {
 			return nil
@@ -70,6 +74,9 @@ func parseIndex(data []byte) (names []string) {
 		}
 		length := bytes.IndexByte(data[at:], 0)
 		if length < 0 || shared < 0 || min(shared+length, lengthMask) != int(flags&lengthMask) {
+			return nil
+		}
+		if room -= shared + length; room < 0 {
 			return nil
 		}
 		previous = previous[:shared] + string(data[at:at+length])
