@@ -68,18 +68,18 @@ func (s *Step) Finish() { s.finished = true }
 
 // Start runs an effect. An actor has one effect of each type at a time:
 // starting another cancels the first and drops its result.
-func (s *Step) Start(effect any) { s.await(effect, time.Time{}) }
+func (s *Step) Start(effect any) { s.await(effect, time.Time{}, 0) }
 
 // After sends msg to this actor when d has passed. An actor has one timer for
 // each type of message: setting another replaces the first.
-func (s *Step) After(d time.Duration, msg Message) { s.At(s.now.Add(d), msg) }
+func (s *Step) After(d time.Duration, msg Message) { s.await(msg, s.now.Add(d), d) }
 
-// At is After for a time on the wall clock.
-func (s *Step) At(due time.Time, msg Message) { s.await(msg, due.Round(0)) }
+// At is After for a time on the wall clock, so setting that back delays it.
+func (s *Step) At(due time.Time, msg Message) { s.await(msg, due.Round(0), 0) }
 
-func (s *Step) await(value any, due time.Time) {
+func (s *Step) await(value any, due time.Time, wait time.Duration) {
 	// The token is odd so that it is never zero, which means "no task".
-	task := persistence.Task{Payload: s.sys.encode(value), Actor: s.record.Path, Token: rand.Uint64() | 1, Due: due}
+	task := persistence.Task{Payload: s.sys.encode(value), Actor: s.record.Path, Token: rand.Uint64() | 1, Due: due, Wait: wait}
 	s.later(func(tx txn, self *persistence.Record) { tx.start(self, task) })
 }
 

@@ -49,7 +49,7 @@ func (s *System) launch(task persistence.Task, cause spanID) {
 		if task.Due.IsZero() {
 			result, err = s.perform(ctx, task)
 		} else {
-			s.sleepUntil(ctx, task.Due)
+			s.sleep(ctx, task)
 		}
 		// A task that a shutdown cancelled, or whose result misses the store, is
 		// still there for the next run to resume.
@@ -70,10 +70,16 @@ func (s *System) launch(task persistence.Task, cause spanID) {
 	})
 }
 
-func (s *System) sleepUntil(ctx context.Context, due time.Time) {
-	for ctx.Err() == nil && s.Now().Before(due) {
+func (s *System) sleep(ctx context.Context, timer persistence.Task) {
+	if timer.Wait > 0 {
+		// Or else a clock that is set back by hours would put off a retry for as long.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, timer.Wait)
+		defer cancel()
+	}
+	for ctx.Err() == nil && s.Now().Before(timer.Due) {
 		select {
-		case <-time.After(min(due.Sub(s.Now()), clockCheck)):
+		case <-time.After(min(timer.Due.Sub(s.Now()), clockCheck)):
 		case <-ctx.Done():
 		}
 	}

@@ -92,6 +92,8 @@ type Task struct {
 	Token   uint64    `json:"token"`
 	Due     time.Time `json:"due,omitzero"`
 	Crashes int       `json:"crashes,omitempty"`
+	// Wait, if set, is the longest that a timer waits, whatever the wall clock says.
+	Wait time.Duration `json:"wait,omitempty"`
 }
 
 // Line is committed, and waits to be appended to the file called Name.
