@@ -140,5 +140,5 @@ func (a *server) backOff(s *actors.Step, m lost) {
 	h.Failures++
 	h.Status, h.Reason, h.Stderr = Retrying, m.Reason, m.Stderr
 	h.RetryAt = s.Now().Add(actors.Backoff(firstRetry, lastRetry, h.Failures))
-	s.At(h.RetryAt, retry{})
+	s.After(h.RetryAt.Sub(s.Now()), retry{})
 }
