@@ -80,10 +80,11 @@ func BenchmarkNoteSearch(b *testing.B) {
 			}
 			ripgrep(noteQueries[0]) // warms the disk cache
 			theirFirst, first := ripgrep(noteQueries[0]), search(noteQueries[0])
-			second := search(noteQueries[0]) // waits for the catalog
+			second := search(noteQueries[0]) // while the catalog is being read
 			if found.Matching != count/1000 {
 				b.Fatalf("%d notes match", found.Matching)
 			}
+			k.Call("notes.overview", nil, nil) // waits for the catalog
 			var mean, theirMean, worstRatio float64
 			for _, query := range noteQueries {
 				var ours, theirs []float64

@@ -7,6 +7,7 @@ package fold
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"unicode"
 	"unicode/utf8"
@@ -60,11 +61,12 @@ func appendPlain(dst, text []byte) (_ []byte, n int) {
 	room := dst[len(dst):][:len(text)]
 	for ; n+8 <= len(text); n += 8 {
 		word := binary.LittleEndian.Uint64(text[n : n+8])
-		if !isPlainWord(word) {
-			break
-		}
 		capitals := between(word, 'A', 'Z') &^ word
 		binary.LittleEndian.PutUint64(room[n:n+8], word|capitals>>2)
+		if others := otherStarts(word); others != 0 {
+			n += bits.TrailingZeros64(others) / 8
+			return dst[:len(dst)+n], n
+		}
 	}
 	for ; n < len(text) && (text[n] < 0xC0 || isHanStart(text[n])); n++ {
 		room[n] = lower(text[n])
@@ -72,9 +74,9 @@ func appendPlain(dst, text []byte) (_ []byte, n int) {
 	return dst[:len(dst)+n], n
 }
 
-// isPlainWord reports whether each character that starts within eight bytes is ASCII or passes isHanStart.
-func isPlainWord(word uint64) bool {
-	return word&(word<<1)&highBits&^between(word, 0xE4&^0x80, 0xE9&^0x80) == 0
+// otherStarts sets the high bit of each byte that starts a character, unless that is ASCII or passes isHanStart.
+func otherStarts(word uint64) uint64 {
+	return word & (word << 1) & highBits &^ between(word, 0xE4&^0x80, 0xE9&^0x80)
 }
 
 // between sets the high bit of each byte whose other seven are from first to last.

@@ -38,3 +38,14 @@ func FuzzTheShortCutsChangeNothing(f *testing.F) {
 		}
 	})
 }
+
+func TestMayGainHanKnowsEveryCharacter(t *testing.T) {
+	for r := range rune(0x30000) {
+		if text := string(r); HanIn(text) == "" && HanIn(String(text)) != "" && !MayGainHan("。"+text) {
+			t.Errorf("%U folds to %s", r, String(text))
+		}
+	}
+	if MayGainHan("“部署”，方案。") {
+		t.Error("common punctuation counts")
+	}
+}

@@ -3,6 +3,7 @@ package frontmatter
 import (
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 )
@@ -52,4 +53,18 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			t.Errorf("%q: got %v, want %q", text, err, cause)
 		}
 	}
+}
+
+func FuzzAHeadKeepsItsOtherFields(f *testing.F) {
+	f.Add("----\n  title: >\n    old\n  b: \"c\"\nwrapped\n---\nBody", "a: #b")
+	f.Fuzz(func(t *testing.T, text, title string) {
+		doc, err := ParseStrict([]byte(text))
+		if title = strings.Join(strings.Fields(title), " "); err != nil || !utf8.ValidString(title) {
+			return
+		}
+		saved, err := ParseStrict([]byte(doc.HeadWith("title", Quote(title)) + "Body"))
+		if err != nil || saved.Line("title") != title || saved.Line("b") != doc.Line("b") || saved.Body != "Body" {
+			t.Errorf("got %+v, %v", saved, err)
+		}
+	})
 }

@@ -53,33 +53,25 @@ func (l *Library) current() (*catalog, error) {
 	return l.refresh()
 }
 
-// isOutline reports whether the catalog knows only paths.
-func (c *catalog) isOutline() bool { return c.graph == nil }
-
-// wake counts a use of the library, and reports whether it is the first since the catalog was let go.
-func (l *Library) wake() (first bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	first, l.used = l.scanner == nil && time.Since(l.used) >= idleAfter, time.Now()
-	return first
-}
-
-// preload has the catalog read in the background.
+// preload has the catalog read in the background. Whoever holds the lock is most likely reading it already.
 func (l *Library) preload() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.tendIn(0)
+	if l.mu.TryLock() {
+		defer l.mu.Unlock()
+		l.used = time.Now()
+		l.tendIn(0)
+	}
 }
 
 func (l *Library) refresh() (*catalog, error) {
 	if s := l.scanner; s == nil || s.scratch.size.Load() > int64(s.catalog.bytes)+maxWaste {
 		l.drop()
-		l.scanner = &scanner{scratch: scratch{dir: l.scratch}}
+		l.scanner = &scanner{scratch: scratch{dir: l.scratch}, yield: &l.skimming}
 	}
 	c, err := l.scanner.refresh(l.dir)
 	if err != nil {
 		l.drop()
 	}
+	l.cataloged.Store(err == nil)
 	return c, err
 }
 
@@ -88,6 +80,7 @@ func (l *Library) drop() {
 		l.scanner.watcher.Close()
 	}
 	l.scanner, l.announced = nil, nil
+	l.cataloged.Store(false)
 }
 
 // wrote follows every change that the library makes.

@@ -129,8 +129,14 @@ type NoteFilter struct {
 
 func (f NoteFilter) admits(c *catalog, e *entry) bool {
 	return (f.Domain == nil || e.Domain == *f.Domain) && (!f.Unreviewed || e.Unreviewed) &&
-		(f.Tag == "" || slices.Contains(strings.Split(e.tags, "\n"), fold.String(f.Tag))) &&
+		(f.Tag == "" || e.hasTag(f.Tag)) &&
 		(!f.Orphans || c.graph().isOrphan(e))
+}
+
+// hasTag also counts a tag that is nested in the one asked for.
+func (e *entry) hasTag(tag string) bool {
+	tag = "\n" + strings.TrimPrefix(fold.String(tag), "#")
+	return strings.Contains("\n"+e.tags+"\n", tag+"\n") || strings.Contains("\n"+e.tags, tag+"/")
 }
 
 // List returns the notes that a filter picks: the newest date first, then by title.

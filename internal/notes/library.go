@@ -15,6 +15,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -49,6 +50,9 @@ type Library struct {
 	changed func()
 
 	writing sync.Mutex // orders changes to the files; taken before mu
+
+	cataloged atomic.Bool  // a search would not wait long for mu
+	skimming  sync.RWMutex // held by a search with no catalog, for which the reading of one pauses
 
 	mu        sync.Mutex
 	scanner   *scanner // nil while no catalog is held

@@ -34,6 +34,17 @@ func linksIn(text string) iter.Seq[link] {
 		if !strings.Contains(text, "]") {
 			return
 		}
+		for start, line := range proseIn(text) {
+			if strings.Contains(line, "]") && !linksInLine(line, start, yield) {
+				return
+			}
+		}
+	}
+}
+
+// proseIn gives each line that is outside a block of code, and where it starts.
+func proseIn(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
 		at, fence := 0, ""
 		for line := range strings.Lines(frontmatter.WithLineFeeds(text)) {
 			start, trimmed := at, strings.TrimLeft(line, " \t>")
@@ -45,11 +56,21 @@ func linksIn(text string) iter.Seq[link] {
 				}
 			case opening != "":
 				fence = opening
-			case strings.Contains(line, "]") && !linksInLine(line, start, yield):
+			case !yield(start, line):
 				return
 			}
 		}
 	}
+}
+
+// codeWidth measures the code that a text opens with, or just its backticks if they are not closed soon.
+func codeWidth(text string) int {
+	text = text[:min(len(text), maxLinkBytes)]
+	ticks := text[:len(text)-len(strings.TrimLeft(text, "`"))]
+	if end := strings.Index(text[len(ticks):], ticks); end >= 0 {
+		return end + 2*len(ticks)
+	}
+	return len(ticks)
 }
 
 // fenceOf returns the backticks or tildes with which a line opens or closes a block of code.
@@ -71,11 +92,7 @@ func linksInLine(line string, offset int, yield func(link) bool) bool {
 		case line[i] == '\\':
 			i++
 		case line[i] == '`':
-			ticks := ahead[:len(ahead)-len(strings.TrimLeft(ahead, "`"))]
-			if end := strings.Index(ahead[len(ticks):], ticks); end >= 0 {
-				i += end + len(ticks)
-			}
-			i += len(ticks) - 1
+			i += codeWidth(ahead) - 1
 		case strings.HasPrefix(ahead, "[["):
 			found = wikilink(ahead)
 		case strings.HasPrefix(ahead, "]("):

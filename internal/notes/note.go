@@ -25,6 +25,7 @@ type NoteInfo struct {
 	Title      string    `json:"title"`
 	Domain     string    `json:"domain"` // empty for a note at the top that names none
 	Tags       []string  `json:"tags"`
+	Aliases    []string  `json:"aliases,omitempty"`
 	Date       string    `json:"date,omitempty"`
 	Status     string    `json:"status,omitempty"`
 	By         string    `json:"by,omitempty"`
@@ -62,29 +63,47 @@ func decode(data []byte) (text []byte, exact bool) {
 	return text, false
 }
 
-func describe(name, text string) NoteInfo { return describeDocument(name, frontmatter.Parse(text)) }
+func describe(name, text string) NoteInfo {
+	e := entry{NoteInfo: NoteInfo{Path: name}}
+	e.fill(text)
+	return e.NoteInfo
+}
 
-// describeDocument copies all that it takes, so that the text can be let go.
+// describeDocument leaves out the snippet. It copies all that it takes, so that the text can be let go.
 func describeDocument(name string, doc frontmatter.Document) NoteInfo {
 	field := func(key string) string { return Excerpt(doc.Get(key), maxTitle) }
 	info := NoteInfo{
-		Path: name, Title: cmp.Or(field("title"), stem(name)), Domain: field("domain"), Tags: []string{},
+		Path: name, Title: cmp.Or(field("title"), stem(name)), Domain: field("domain"), Tags: tagsOf(doc),
 		Date: field("date"), Status: strings.ToLower(field("status")), By: strings.ToLower(field("_by")),
 		Unreviewed: isFalse(doc.Get("_reviewed")),
 	}
 	if top, _, nested := strings.Cut(name, "/"); nested {
 		info.Domain = top
 	}
-	for _, tag := range doc.List("tags") {
-		info.Tags = append(info.Tags, Excerpt(strings.TrimPrefix(tag, "#"), maxTitle))
-	}
-	for line := range strings.Lines(frontmatter.WithLineFeeds(doc.Body)) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && !strings.HasPrefix(line, "<!--") {
-			info.Snippet = Excerpt(line, snippetRunes)
-			break
+	return info
+}
+
+// snippetOf returns the first line that says something: no heading, comment, embed or callout's type.
+func snippetOf(body string) string {
+	hidden := false
+	for line := range strings.Lines(frontmatter.WithLineFeeds(body)) {
+		var shown strings.Builder
+		for more := true; more; {
+			var part string
+			if part, line, more = strings.Cut(line, "%%"); !hidden {
+				shown.WriteString(part)
+			}
+			hidden = hidden != more
+		}
+		line = strings.TrimSpace(strings.TrimLeft(shown.String(), "> \t"))
+		if _, title, ok := strings.Cut(line, "]"); ok && strings.HasPrefix(line, "[!") {
+			line = strings.TrimLeft(title, "+- ")
+		}
+		if line != "" && line[0] != '#' && !strings.HasPrefix(line, "<!--") && !strings.HasPrefix(line, "![") {
+			return Excerpt(line, snippetRunes)
 		}
 	}
-	return info
+	return ""
 }
 
 func isFalse(value string) bool {
@@ -94,24 +113,37 @@ func isFalse(value string) bool {
 // fill takes from a note's text all but its links and its folded form.
 func (e *entry) fill(text string) {
 	doc, modified := frontmatter.Parse(text), e.Modified
-	e.NoteInfo = describeDocument(e.Path, doc)
-	e.Modified, e.day = modified, dayOf(e.Date, modified)
-	e.title, e.name, e.tags = fold.String(e.Title), fold.String(stem(e.Path)), fold.String(strings.Join(e.Tags, "\n"))
+	e.fillForRanking(doc)
+	e.Modified, e.Snippet = modified, snippetOf(doc.Body)
+	if e.day == "" {
+		e.day = modified.Format(time.DateOnly)
+	}
 	e.aliases = nil
 	for _, alias := range doc.List("aliases") {
+		e.Aliases = append(e.Aliases, Excerpt(alias, maxTitle))
 		e.aliases = append(e.aliases, fold.String(alias))
 	}
 }
 
-// dayOf spells a date so that it sorts. A note with none counts from its last change.
-func dayOf(date string, modified time.Time) string {
+// fillForRanking leaves the day empty for a note with no date, which counts from its last change.
+func (e *entry) fillForRanking(doc frontmatter.Document) {
+	e.NoteInfo = describeDocument(e.Path, doc)
+	e.day = dayOf(e.Date)
+	e.title, e.name, e.tags = fold.String(e.Title), fold.String(stem(e.Path)), fold.String(strings.Join(e.Tags, "\n"))
+}
+
+// dayOf spells a date so that it sorts.
+func dayOf(date string) string {
+	if _, err := time.Parse(time.DateOnly, date); err == nil {
+		return date // as nearly all are, and much quicker
+	}
 	parts := strings.FieldsFunc(fold.String(date), func(r rune) bool { return r < '0' || r > '9' })
 	if len(parts) >= 3 {
 		if day, err := time.Parse("2006 1 2", strings.Join(parts[:3], " ")); err == nil {
 			return day.Format(time.DateOnly)
 		}
 	}
-	return modified.Format(time.DateOnly)
+	return ""
 }
 
 // newerFirst is the order of lists.

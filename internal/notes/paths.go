@@ -65,8 +65,10 @@ func holdsNotes(dir string) bool {
 
 func imageType(name string) string {
 	switch ext := strings.ToLower(path.Ext(name)); ext {
-	case ".png", ".gif", ".webp", ".avif", ".jpeg":
+	case ".png", ".gif", ".webp", ".avif", ".jpeg", ".bmp":
 		return "image/" + ext[1:]
+	case ".svg":
+		return "image/svg+xml" // as a picture, it runs no script and loads nothing
 	case ".jpg":
 		return "image/jpeg"
 	default:

@@ -51,11 +51,11 @@ func (f finding) each(length float64, give func(cause string, points float64)) {
 
 // ranking is the notes that hold any of some terms.
 type ranking struct {
-	terms      []term
-	weights    []float64 // of the terms, adding up to 1; a rare one counts for more
-	meanLength float64
-	best       []ranked
-	total      int
+	terms           []term
+	weights         []float64 // of the terms, adding up to 1; a rare one counts for more
+	meanLength      float64
+	best            []ranked
+	total, searched int
 }
 
 type ranked struct {
@@ -71,15 +71,31 @@ func betterFirst(a, b ranked) int {
 	return newerFirst(a.entry, b.entry)
 }
 
-// rank looks for the terms in every note that a filter picks, and keeps the best so many.
-func rank(c *catalog, filter NoteFilter, terms []term, keep int) ranking {
-	findings, bytes := findAll(c, filter, terms), 0
-	for _, e := range c.notes {
-		bytes += e.length
+// searchable is a catalog or an outline.
+type searchable interface {
+	findAll(NoteFilter, []term) findings
+}
+
+// findings is what a pass over the notes has found.
+type findings struct {
+	notes []*entry  // all that were searched; one with no finding may be nil
+	each  []finding // note after note, one for each term
+	bytes int64
+}
+
+func (f findings) add(n int, terms []term, text string) {
+	for i, t := range terms {
+		f.each[n*len(terms)+i] = find(t, f.notes[n], text)
 	}
-	r := ranking{terms: terms, weights: weigh(findings, len(terms)), meanLength: float64(bytes+1) / float64(len(c.notes)+1)}
-	for n, e := range c.notes {
-		note := ranked{entry: e, findings: findings[n*len(terms):][:len(terms)]}
+}
+
+// rank looks for the terms in every note that a filter picks, and keeps the best so many.
+func rank(notes searchable, filter NoteFilter, terms []term, keep int) ranking {
+	found := notes.findAll(filter, terms)
+	r := ranking{terms: terms, weights: weigh(found.each, len(terms)), searched: len(found.notes)}
+	r.meanLength = float64(found.bytes+1) / float64(r.searched+1)
+	for n, e := range found.notes {
+		note := ranked{entry: e, findings: found.each[n*len(terms):][:len(terms)]}
 		if note.score = r.score(note); note.score == 0 {
 			continue
 		}
@@ -91,30 +107,24 @@ func rank(c *catalog, filter NoteFilter, terms []term, keep int) ranking {
 	return r
 }
 
-// findAll returns, note after note, a finding for each term.
-func findAll(c *catalog, filter NoteFilter, terms []term) []finding {
-	anchorIn(terms, c)
-	hasAny := func(text string) bool { return slices.ContainsFunc(terms, func(t term) bool { return t.isIn(text) }) }
-	findings := make([]finding, len(c.notes)*len(terms))
+func (c *catalog) findAll(filter NoteFilter, terms []term) findings {
+	sampler := reader{root: c.root}
+	anchorIn(len(c.notes), func(n int) string { return sampler.foldedText(c.notes[n]) }, terms)
+	all := findings{notes: c.notes, each: make([]finding, len(c.notes)*len(terms))}
+	for _, e := range c.notes {
+		if e.length > 0 { // not one that is too large to read
+			all.bytes += e.size
+		}
+	}
 	inParallel(len(c.notes), func(share iter.Seq[int]) {
 		r := reader{root: c.root}
 		for n := range share {
-			e, text, wanted := c.notes[n], "", false
-			if c.isOutline() {
-				text, wanted = r.skim(e, hasAny)
-				wanted = wanted && filter.admits(c, e)
-			} else if wanted = filter.admits(c, e); wanted {
-				text = r.foldedText(e)
-			}
-			if !wanted {
-				continue
-			}
-			for i, t := range terms {
-				findings[n*len(terms)+i] = find(t, e, text)
+			if filter.admits(c, c.notes[n]) {
+				all.add(n, terms, r.foldedText(c.notes[n]))
 			}
 		}
 	})
-	return findings
+	return all
 }
 
 // weigh gives each term its inverse document frequency, as a share. One that no note has gets none.
@@ -151,7 +161,7 @@ func (r ranking) score(note ranked) float64 {
 	return score * coverage * coverage
 }
 
-func (r ranking) length(note ranked) float64 { return float64(note.length) / r.meanLength }
+func (r ranking) length(note ranked) float64 { return float64(note.size) / r.meanLength }
 
 func (r ranking) coverage(note ranked) (share float64) {
 	for i, f := range note.findings {

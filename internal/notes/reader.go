@@ -15,16 +15,20 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"kalo/internal/fold"
-	"kalo/internal/frontmatter"
 )
 
-// coarsestClock is how far apart two changes can be and still get one time, on FAT.
-const coarsestClock = 2 * time.Second
+const (
+	// coarsestClock is how far apart two changes can be and still get one time, on FAT.
+	coarsestClock = 2 * time.Second
+	// A read that stops short inside a sector has met the file's end, which saves asking again.
+	sector = 512
+)
 
 // reader reads the files of a catalog. It keeps its buffers from one to the
 // next, so a text that it returns is good only until then.
 type reader struct {
 	root   string
+	pinned *os.File // the root, if it is open, which spares the system a walk to it for each file
 	raw    []byte
 	folded []byte
 }
@@ -35,11 +39,13 @@ func borrow(buffer []byte) string { return unsafe.String(unsafe.SliceData(buffer
 // read returns the entry of a file, or nil if it is gone.
 func (r *reader) read(name string) *entry {
 	e := &entry{NoteInfo: NoteInfo{Path: name}, kind: kindOf(name)}
-	info, err := os.Lstat(r.absolute(e))
+	info, err := os.Lstat(r.absolute(name))
 	var data []byte
 	if err == nil {
 		e.size, e.Modified, e.readSoon = info.Size(), info.ModTime(), time.Since(info.ModTime()).Abs() < coarsestClock
-		data, err = r.load(e)
+	}
+	if err == nil && e.kind != imageFile {
+		data, err = r.load(name)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -62,15 +68,12 @@ func (r *reader) read(name string) *entry {
 	return e
 }
 
-// load returns what a file holds, or nothing for a picture or one that is too large.
+// load returns what a file holds, or nothing for one that is too large.
 // It does without os.File, which would add a third to the time of a first search.
-func (r *reader) load(e *entry) ([]byte, error) {
-	if e.kind == imageFile {
-		return nil, nil
-	}
-	fd, err := syscall.Open(r.absolute(e), openFlags|syscall.O_CLOEXEC, 0)
+func (r *reader) load(name string) ([]byte, error) {
+	fd, err := r.open(name)
 	if errors.Is(err, syscall.EINTR) {
-		return r.load(e)
+		return r.load(name)
 	}
 	if err != nil {
 		return nil, err
@@ -82,8 +85,8 @@ func (r *reader) load(e *entry) ([]byte, error) {
 		case errors.Is(err, syscall.EINTR):
 		case err != nil:
 			return nil, err
-		case n == 0:
-			return r.raw, nil
+		case (n == 0 || n%sector != 0) && len(r.raw)+n < min(cap(r.raw), MaxNoteBytes+1):
+			return r.raw[:len(r.raw)+n], nil
 		default:
 			r.raw = r.raw[:len(r.raw)+n]
 		}
@@ -91,8 +94,8 @@ func (r *reader) load(e *entry) ([]byte, error) {
 	return nil, nil
 }
 
-func (r *reader) absolute(e *entry) string {
-	return r.root + string(filepath.Separator) + filepath.FromSlash(e.Path)
+func (r *reader) absolute(name string) string {
+	return r.root + string(filepath.Separator) + filepath.FromSlash(name)
 }
 
 func (r *reader) fold(text []byte) string {
@@ -109,25 +112,7 @@ func (r *reader) foldedText(e *entry) string {
 			return borrow(r.folded)
 		}
 	}
-	data, _ := r.load(e)
+	data, _ := r.load(e.Path)
 	text, _ := decode(data)
 	return r.fold(text)
-}
-
-// skim is foldedText for an entry of an outline, which it fills in if wanted
-// accepts its text, its title or its name.
-func (r *reader) skim(e *entry, wanted func(folded string) bool) (folded string, found bool) {
-	text, _ := r.load(e)
-	if len(text) > 0 && text[0] >= 0xFE { // UTF-16; to check all the rest would take as long as reading it
-		text, _ = decode(text)
-	}
-	folded = r.fold(text)
-	e.length = len(folded)
-	if found = wanted(folded) || wanted(fold.String(stem(e.Path))) || wanted(frontmatter.Parse(folded).Get("title")); found {
-		if info, err := os.Lstat(r.absolute(e)); err == nil {
-			e.Modified = info.ModTime()
-		}
-		e.fill(borrow(text))
-	}
-	return folded, found
 }

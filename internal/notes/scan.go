@@ -7,7 +7,6 @@ import (
 	"iter"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -27,6 +26,7 @@ type scanner struct {
 	folders map[string]bool
 	skipped map[string]string // why, by path
 	scratch scratch
+	yield   *sync.RWMutex // is read-locked for each file, so that a search can have the cores
 	catalog *catalog
 }
 
@@ -78,27 +78,6 @@ func realRoot(dir string) (string, error) {
 	return root, err
 }
 
-// outline returns a catalog that knows only the paths of the notes. A search
-// fills in those that it finds, so no two may share one.
-func outline(dir string) (*catalog, error) {
-	root, err := realRoot(dir)
-	if err != nil {
-		return nil, err
-	}
-	s := scanner{root: root, folders: map[string]bool{}, skipped: map[string]string{}}
-	names := s.walk("", nil)
-	if len(names) > maxFiles {
-		return nil, errCrowded(dir)
-	}
-	c := &catalog{root: root}
-	for _, name := range names {
-		if kindOf(name) == noteFile {
-			c.notes = append(c.notes, &entry{NoteInfo: NoteInfo{Path: name}, kind: noteFile})
-		}
-	}
-	return c, nil
-}
-
 func errCrowded(dir string) error {
 	return fault.TooLarge.Errorf("%s holds more than %d files or %d MB of notes; move some to a folder whose name starts with a dot", dir, maxFiles, maxLibraryBytes>>20)
 }
@@ -129,12 +108,13 @@ func (s *scanner) walk(dir string, names []string) []string {
 	absolute := filepath.Join(s.root, dir)
 	s.folders[dir] = true
 	s.watcher.Add(absolute)
-	entries, err := os.ReadDir(absolute)
+	entries, err := listUnsorted(absolute)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		s.skipped[dir] = fmt.Sprintf("%s cannot be read: %v", absolute, cause(err))
 	}
+	prefix := strings.TrimPrefix(dir+"/", "/")
 	for _, e := range entries {
-		switch name := path.Join(dir, e.Name()); {
+		switch name := prefix + e.Name(); {
 		case len(names) > maxFiles, isHidden(e.Name()):
 		case e.IsDir():
 			names = s.walk(name, names)
@@ -145,6 +125,15 @@ func (s *scanner) walk(dir string, names []string) []string {
 		}
 	}
 	return names
+}
+
+func listUnsorted(dir string) ([]fs.DirEntry, error) {
+	f, err := os.OpenFile(dir, openFlags, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return f.ReadDir(-1)
 }
 
 func (s *scanner) forgetAllBut(names []string) (forgot bool) {
@@ -166,6 +155,7 @@ func (s *scanner) readAll(names []string, touched bool) (entries []*entry, fit b
 	inParallel(len(names), func(share iter.Seq[int]) {
 		r, pending := reader{root: s.root}, batch{scratch: &s.scratch}
 		for i := range share {
+			s.yield.RLock()
 			if old := s.files[names[i]]; !touched && old.isCurrent(s.root) {
 				entries[i] = old
 			} else if total.Load() <= maxLibraryBytes {
@@ -173,7 +163,7 @@ func (s *scanner) readAll(names []string, touched bool) (entries []*entry, fit b
 					pending.add(entries[i], r.folded)
 				}
 			}
-			if entries[i] != nil {
+			if s.yield.RUnlock(); entries[i] != nil {
 				total.Add(int64(entries[i].length))
 			}
 		}

@@ -61,22 +61,24 @@ func (l *Library) Search(q NoteQuery) (NoteHits, error) {
 	if query == "" {
 		return result, nil
 	}
-	var c *catalog
+	var notes searchable
 	var err error
-	if l.wake() && !q.Orphans {
-		defer l.preload()
-		c, err = outline(l.dir)
+	if l.cataloged.Load() || q.Orphans {
+		notes, err = l.current()
 	} else {
-		c, err = l.current()
+		defer l.preload()
+		l.skimming.Lock()
+		defer l.skimming.Unlock()
+		notes, err = newOutline(l.dir)
 	}
 	if err != nil {
 		return result, err
 	}
-	r := rank(c, q.NoteFilter, []term{{text: query}}, limit)
+	r := rank(notes, q.NoteFilter, []term{{text: query}}, limit)
 	if words := termsOf(query); r.total == 0 && q.Loose && len(words) > 0 {
-		r = rank(c, q.NoteFilter, words, limit)
+		r = rank(notes, q.NoteFilter, words, limit)
 	}
-	result.Matching, result.Searched = r.total, len(c.notes)
+	result.Matching, result.Searched = r.total, r.searched
 	for _, t := range r.terms {
 		result.Terms = append(result.Terms, t.text)
 	}

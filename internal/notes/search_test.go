@@ -54,9 +54,24 @@ func TestSearch(t *testing.T) {
 		t.Run(tt.name, func(t *testing.T) {
 			s.Close()
 			want(t, s.search(tt.NoteQuery), tt.want) // with no catalog
+			s.catalog()
 			want(t, s.search(tt.NoteQuery), tt.want)
 		})
 	}
+}
+
+func (s *shelf) catalog() {
+	_, err := s.current()
+	s.must(err)
+}
+
+func TestASearchDoesNotWaitForACatalogThatIsBeingRead(t *testing.T) {
+	s := newShelf(t, "a.md", strings.Repeat("x", 2*sector)+"needle", "b.md", "---\ntitle: \"\\u90e8\"\n---\n", "c.md", "⽅案", "方案.md", "")
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	want(t, s.find("needle"), "[a.md:1]")
+	want(t, s.find("部"), "[b.md:1]")
+	want(t, s.find("方案"), "[方案.md:1 c.md:1]")
 }
 
 func TestALargeLibraryRanksAlikeFromItsFilesAndItsScratchFile(t *testing.T) {
@@ -74,6 +89,7 @@ func TestALargeLibraryRanksAlikeFromItsFilesAndItsScratchFile(t *testing.T) {
 			first, err := s.Search(q)
 			s.must(err)
 			waited := s.scanner != nil
+			s.catalog()
 			second, err := s.Search(q)
 			s.must(err)
 			if waited || len(first.Hits) != usualHits || !reflect.DeepEqual(first, second) {
@@ -98,7 +114,7 @@ func TestAHitShowsItsMatchFarIntoALine(t *testing.T) {
 func TestEveryEditByHandIsSeenAtOnce(t *testing.T) {
 	for _, watched := range []bool{true, false} {
 		s, random := newShelf(t), rand.New(rand.NewPCG(1, 2))
-		s.find("the next search reads the catalog")
+		s.catalog()
 		files, letters := map[string]string{}, []rune("aBＢ部署\n")
 		some := func(n int) (text string) {
 			for range n {

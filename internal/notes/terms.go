@@ -56,20 +56,21 @@ func isUnspaced(r rune) bool {
 
 // anchorIn finds each term's rarest byte, going by a sample of the notes.
 // strings.Index skips to the first byte, which in Chinese is every third.
-func anchorIn(terms []term, c *catalog) {
+func anchorIn(notes int, textOf func(n int) string, groups ...[]term) {
 	var seen [256]int
-	r := reader{root: c.root}
-	for _, e := range c.notes[:min(len(c.notes), 32)] {
-		text := r.foldedText(e)
+	for n := range min(notes, 32) {
+		text := textOf(n)
 		for i := range min(len(text), 2048) {
 			seen[text[i]]++
 		}
 	}
-	for i := range terms {
-		t := &terms[i]
-		for at := range len(t.text) {
-			if seen[t.text[at]] < seen[t.text[t.anchor]] {
-				t.anchor = at
+	for _, terms := range groups {
+		for i := range terms {
+			t := &terms[i]
+			for at := range len(t.text) {
+				if seen[t.text[at]] < seen[t.text[t.anchor]] {
+					t.anchor = at
+				}
 			}
 		}
 	}

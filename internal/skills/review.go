@@ -23,7 +23,7 @@ const (
 	maxVersions = 8
 )
 
-// record is the file of reviews. Its keys are those of entry.key.
+// record is the file of reviews. Its keys are those of entry.key, or the hash of a held skill that has gone.
 type record struct {
 	Workspaces []string            `json:"workspaces"` // where a tool has run, without links
 	Passed     map[string][]string `json:"passed"`     // hashes, the latest last
@@ -147,16 +147,23 @@ func (r *review) sift(shelves []shelf) (all []entry) {
 				r.pass(*e)
 			}
 		}
-		maps.DeleteFunc(r.Held, func(key string, h hold) bool {
-			if filepath.Dir(key) != filepath.Join(dir, s.dir) || h.Workspace != dir {
-				return false
-			}
-			_, err := os.Lstat(s.path(filepath.Base(key)))
-			return errors.Is(err, fs.ErrNotExist)
-		})
+		r.freeNames(s, filepath.Join(dir, s.dir))
 		all = append(all, entries...)
 	}
 	return all
+}
+
+// freeNames lets the user write a skill where a held one was. Its content stays held, since /undo or git may bring it back.
+func (r *review) freeNames(s shelf, keyDir string) {
+	for key, h := range r.Held {
+		if filepath.Dir(key) != keyDir {
+			continue
+		}
+		if _, err := os.Lstat(s.path(filepath.Base(key))); errors.Is(err, fs.ErrNotExist) {
+			delete(r.Held, key)
+			r.Held[h.Hash] = hold{Hash: h.Hash}
+		}
+	}
 }
 
 // reachedAtHome also counts a skill that is linked in from a workspace.
@@ -181,6 +188,7 @@ func (r *review) isCopyOfHeld(e entry) bool {
 }
 
 func (r *review) pass(e entry) {
+	delete(r.Held, e.Hash)
 	if delete(r.Held, e.key); !e.innocent && !slices.Contains(r.Passed[e.key], e.Hash) {
 		hashes := append(r.Passed[e.key], e.Hash)
 		r.Passed[e.key] = hashes[max(0, len(hashes)-maxVersions):]
@@ -230,7 +238,7 @@ func (r *review) withAllHeld(all []entry) []entry {
 	return all
 }
 
-// vouch makes a person's change to a skill in the home, which then needs no review.
+// vouch makes a person's change to a skill in the home, which needs no review unless the skill already did.
 func (l *Library) vouch(name string, change func() error) error {
 	if !l.overseen() {
 		return change()
@@ -241,8 +249,9 @@ func (l *Library) vouch(name string, change func() error) error {
 			return err
 		}
 		e, _ := l.user.read(name, Skill{})
-		e.key = filepath.Join(l.user.dir, name)
-		r.pass(e)
+		if e.key = filepath.Join(l.user.dir, name); !r.holds(e) {
+			r.pass(e)
+		}
 		return nil
 	})
 }

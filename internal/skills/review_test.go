@@ -87,6 +87,11 @@ func TestWhichSkillsAreHeld(t *testing.T) {
 			w.wantSkills()
 			byHand(w, "2")
 		}},
+		{"but it is held again if it comes back", "a project held", func(w *watched) {
+			w.shellWrite(projectSkill, "1")
+			w.command(func() { w.must(os.RemoveAll(w.path("work/.agents"))) })
+			byHand(w, "1")
+		}},
 		{"a link laid for a later write is no way round", "a project held", func(w *watched) {
 			w.command(func() { w.link("work/.agents/skills", "../docs") })
 			w.run(w.workspace, []string{fspath.Real(w.path("work")) + "/other.md"}, func() { w.write("work/docs/a.md", text("a", "1")) })
