@@ -39,7 +39,7 @@ func TestMarketCommandsWorkWithoutAServer(t *testing.T) {
 		t.Errorf("append said %q", said)
 	}
 	wantIn(t, marketSays(t, k, "macro now"), "4512.4", "USD/oz", "hq.sinajs.cn")
-	wantIn(t, marketSays(t, k, "macro backfill --days 30"), "New days: ", "it offers no history")
+	wantIn(t, marketSays(t, k, "macro backfill --days 45"), "New days: ", "limit_up_pool: a backfill asks it about 20 days")
 	wantIn(t, marketSays(t, k, "macro analyze"), "days that percentiles need", "PERCENTILE", "美元-黄金")
 	wantIn(t, marketSays(t, k, "macro analyze --json --window 2"), `"samples":2,"window":2,"cols":["key","v","pct","d1","d5","d20","d60"]`)
 	marketSays(t, k, "macro export history.csv")
@@ -54,6 +54,15 @@ func TestMarketCommandsWorkWithoutAServer(t *testing.T) {
 	replay.Fail("")
 	if result := k.Run("market", "macro", "append"); result.Code != 1 || result.Stderr != "" || strings.Count(result.Stdout, "\n") != 1 {
 		t.Errorf("with every source down, append gave %+v", result)
+	}
+}
+
+func TestTheDefaultFeedsReadTheirSourcesReplies(t *testing.T) {
+	k, replay := newMarketHome(t)
+	for id, want := range map[string]string{"cn-index": "上证指数 3903.72 +0.24%", "usd-cny": "USD/CNY 6.7688 -0.12%"} {
+		spec := harness.ReadFile(t, "../actors/feed/defaults/"+id+".json")
+		harness.WriteFile(t, k.InHome("trial.json"), strings.Replace(spec, "https:/", replay.URL, 1))
+		wantIn(t, k.Run("feed", "test", k.InHome("trial.json")).Stdout, want)
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 	"kalo/internal/atomicfile"
 	"kalo/internal/fault"
 	"kalo/internal/jsonfile"
+	"kalo/internal/stamp"
 )
 
 const maxFeeds = 10_000
@@ -27,15 +28,10 @@ var defaults embed.FS
 // specFile is one version of a file in feeds/.
 type specFile struct {
 	name    string
-	stamp   stamp
+	info    fs.FileInfo
 	version string // a digest of its text
 	spec    *spec  // usable only if err is nil
 	err     error
-}
-
-type stamp struct {
-	size, modified int64
-	mode           fs.FileMode
 }
 
 func (s *Service) specNames() (names []string, err error) {
@@ -87,11 +83,9 @@ func (s *Service) scan() (sound []*specFile, changed bool) {
 }
 
 func (s *Service) readSpec(name string) *specFile {
-	file := &specFile{name: name}
-	if info, err := os.Stat(s.path(name)); err == nil { // otherwise reading says why not
-		file.stamp = stamp{info.Size(), info.ModTime().UnixNano(), info.Mode()}
-	}
-	if known := s.files[name]; known != nil && known.stamp == file.stamp && known.version != "" {
+	info, _ := os.Stat(s.path(name)) // reading says why not
+	file := &specFile{name: name, info: info}
+	if known := s.files[name]; known != nil && stamp.Same(known.info, info) && known.version != "" {
 		return known
 	}
 	text, err := jsonfile.Read(s.path(name))

@@ -6,17 +6,13 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"os"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"kalo/actors/schedule"
-	"kalo/internal/atomicfile"
 	"kalo/internal/market"
-	"kalo/internal/market/macro"
-	"kalo/internal/rpc"
 	"kalo/internal/toolspec"
 )
 
@@ -79,6 +75,24 @@ func marketCommand() *cobra.Command {
 // marketCall calls a method, and prints its result.
 type marketCall func(cmd *cobra.Command, method string, params any) error
 
+func marketView(method string) marketCall {
+	return map[string]marketCall{
+		"market.now":      shownBy(showSnapshot),
+		"market.analyze":  shownBy(showAnalysis),
+		"market.append":   appendSnapshot,
+		"market.backfill": shownBy(showFilled),
+		"market.filings":  shownBy(showFilings),
+		"market.filing":   shownBy(showFiling),
+		"market.read":     shownBy(showExcerpt),
+		"market.metrics":  shownBy(showMetrics),
+		"market.checkup":  shownBy(showCheckup),
+		"market.doctor":   shownBy(showHealth),
+		"market.probe":    shownBy(showProbe),
+		"market.get":      shownBy(showReading),
+		"market.source":   shownBy(showSource),
+	}[method]
+}
+
 // shownBy prints a result as JSON or by show, whose error fails the command either way.
 func shownBy[R any](show func(io.Writer, R) error) marketCall {
 	return func(cmd *cobra.Command, method string, params any) error {
@@ -101,66 +115,4 @@ func shownBy[R any](show func(io.Writer, R) error) marketCall {
 
 func callMarket(cmd *cobra.Command, method string, params, result any) error {
 	return withClient(cmd, func(c client) error { return c.Call(cmd.Context(), method, params, result) })
-}
-
-// appendSnapshot is made for a watch, which alerts on whatever its script prints to stdout.
-func appendSnapshot(cmd *cobra.Command, method string, params any) error {
-	var alert string
-	err := shownBy(func(out io.Writer, result macro.MacroAppended) error {
-		if alert = result.Alert; alert != "" {
-			fmt.Fprintln(out, alert)
-		}
-		return nil
-	})(cmd, method, params)
-	if err == nil && alert != "" {
-		os.Exit(1) // an error would say it a second time
-	}
-	return err
-}
-
-func exportHistoryCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "export [FILE]",
-		Short: "Write the history as CSV",
-		Args:  cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			var export market.MarketExport
-			if err := callMarket(cmd, "market.export", rpc.Empty{}, &export); err != nil {
-				return err
-			}
-			if len(args) == 1 {
-				return atomicfile.Write(args[0], []byte(export.CSV), 0o600)
-			}
-			if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
-				return printJSON(cmd, export)
-			}
-			_, err := io.WriteString(cmd.OutOrStdout(), printable(export.CSV))
-			return err
-		},
-	}
-}
-
-func importHistoryCommand() *cobra.Command {
-	var params market.MarketImport
-	cmd := &cobra.Command{
-		Use:   "import FILE",
-		Short: "Fill the history's gaps from a CSV file",
-		Args:  cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			file, err := os.Open(args[0])
-			if err != nil {
-				return err
-			}
-			defer file.Close()
-			if params.Data, err = io.ReadAll(io.LimitReader(file, macro.MaxCSV+1)); err != nil {
-				return err
-			}
-			if err := shownBy(showFilled)(cmd, "market.import", params); err != nil {
-				return fmt.Errorf("%s: %w", args[0], err)
-			}
-			return nil
-		},
-	}
-	cmd.Flags().BoolVar(&params.Replace, "replace", false, "also replace the values that differ")
-	return cmd
 }

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"kalo/internal/clip"
 )
 
 const (
@@ -104,10 +106,10 @@ func (r Recipe) Render(rows []Row) (items []Item, err error) {
 			if err != nil {
 				return nil, fmt.Errorf("the field %s: %w", name, err)
 			}
-			values[name] = clip(value)
+			values[name] = shorten(value)
 		}
 		if text := Fill(r.Template, values); text != "" {
-			items = append(items, Item{Text: clip(text), Trend: TrendOf(values[r.TrendField]), Row: i})
+			items = append(items, Item{Text: shorten(text), Trend: TrendOf(values[r.TrendField]), Row: i})
 		}
 		if len(items) > maxItems {
 			return nil, fmt.Errorf("the reply gives more than %d items; ask the source for fewer", maxItems)
@@ -122,13 +124,5 @@ func Fill(template string, values map[string]string) string {
 	return strings.Join(strings.FieldsFunc(text, isSpace), " ")
 }
 
-// clip returns a copy, so that an item does not keep a whole reply in memory.
-func clip(text string) string {
-	count := 0
-	for i := range text {
-		if count++; count > maxText {
-			return text[:i] + "…"
-		}
-	}
-	return strings.Clone(text)
-}
+// shorten returns a copy, so that an item does not keep a whole reply in memory.
+func shorten(text string) string { return strings.Clone(clip.Runes(text, maxText)) }

@@ -33,10 +33,18 @@ func TestAnExportHasNoFormulaAndComesBackWhole(t *testing.T) {
 	}
 }
 
+func TestBracketsAreAMinusAndAColumnCannotCloseTheExchange(t *testing.T) {
+	w := newWorld(t)
+	result, _ := w.importCSV("date,term_spread_us,closed\n2026-08-03,(0.25),1", false)
+	w.want(result, "notes.0", `~\"closed\" was left out`)
+	w.want(w.line("2026-08-03"), "term_spread_us", "-0.25", "closed", "")
+}
+
 func TestImportReadsWhatSpreadsheetsSave(t *testing.T) {
 	tests := []struct{ name, csv, problem string }{
 		{"a title, other case and blank rows", "My data\r\n\r\n Date ,GOLD,Us10y\r\n,,\r\n2026/8/3, 4512.4 ,4.6%\r\n", ""},
 		{"old Mac line ends, and a column of remarks", "date,gold,us10y,remarks\r2026-08-03,4512.4,4.6,checked\r", ""},
+		{"full-width letters and digits, and a month by name", "ｄａｔｅ,gold,us10y\n3 Aug 2026,４５１２．４,4.6", ""},
 		{"text among numbers", "date,gold,vix\n2026-08-03,1,1\n2026-08-04,#DIV/0!,1", "line 3: gold"},
 		{"a header alone", "date,gold\n", "no numbers"},
 		{"thousands", "日期,gold,us10y,vix\n2026年8月3日,\"4,512.40\",4.6,N/A", ""},

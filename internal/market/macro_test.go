@@ -26,18 +26,18 @@ func TestEveryValueHasItsSourceUnitAndTime(t *testing.T) {
 		}
 	}
 	w.want(now, `sources.#(status=="ok")#|#`, "10", "values.#", "43",
-		value("dxy", "value"), "98.6322", value("dxy_prev_close", "value"), "98.7955", value("dxy", "as_of"), `"2026-08-20T17:12:05+08:00"`,
-		value("usdcny", "value"), "6.7688", value("silver", "value"), "66.215", value("btc", "value"), "71721.99",
-		value("nasdaq", "value"), "26099.77", value("hsi", "value"), "26009.4", value("hsi", "as_of"), `"2026-08-20T16:09:30+08:00"`,
+		value("dxy", "value"), "98.63", value("dxy_prev_close", "value"), "98.8", value("dxy", "as_of"), `"2026-08-20T17:12:00+08:00"`,
+		value("usdcny", "value"), "6.7689", value("silver", "value"), "66.215", value("btc", "value"), "71721.99",
+		value("nasdaq", "value"), "26099.77", value("hsi", "value"), "26009.4", value("hsi", "as_of"), `"2026-08-20T16:09:00+08:00"`,
 		value("vix", "as_of"), `"2026-08-19T16:15:01-04:00"`, value("cyb_chg_pct", "value"), "0",
 		value("cn10y", "as_of"), `"2026-08-20"`, value("us10y", "as_of"), `"2026-08-19"`, value("cn_us_spread_10y", "as_of"), `"2026-08-19"`,
 		value("limit_up_count", "value"), "3", value("broken_board_count", "value"), "2", value("margin_balance", "as_of"), `"2026-08-19"`,
 		value("total_turnover_yi", "value"), "21608.8", value("copper_gold_ratio", "value"), "0.14213")
-	w.wantRequests("qt.gtimg.cn", 0)
+	w.wantRequests("", 10) // no fallback
 }
 
 func TestASourceInTrouble(t *testing.T) {
-	const noCopper = `hq_str_hf_HG="641.35`
+	const silver = `hq_str_hf_SI="66.2151`
 	tests := []struct {
 		name  string
 		upset func(*markettest.Replay)
@@ -45,10 +45,16 @@ func TestASourceInTrouble(t *testing.T) {
 	}{
 		{"a fallback stands in, and is named", func(r *markettest.Replay) { r.Fail("hq.sinajs.cn") }, []string{
 			value("gold", "via"), `"qt.gtimg.cn"`, value("nasdaq", "value"), "26099.78", value("hsi", "value"), "26009.41", value("sh_turnover_wan", "value"), "101856836",
-			value("dxy", "as_of"), `"2026-08-20"`, check("dxy", "status"), `"partial"`, check("commodities", "status"), `"ok"`, value("usdcny", "value"), "6.7689",
+			check("cn_index", "status"), `"ok"`, check("commodities", "status"), `"partial"`, value("copper", "value"), "null",
 		}},
-		{"a fallback fills only the gap", func(r *markettest.Replay) { r.Replace("sinajs", noCopper, `hq_str_hf_HG="`) }, []string{
-			value("gold", "via"), `"hq.sinajs.cn"`, value("copper", "via"), `"qt.gtimg.cn"`,
+		{"Sina stands in for Tencent's currencies", func(r *markettest.Replay) { r.Fail("qt.gtimg.cn") }, []string{
+			value("dxy", "value"), "98.6322", value("dxy_prev_close", "value"), "98.7955", value("usdcny", "value"), "6.7688", value("usdcny_chg_pct", "value"), "-0.1151",
+		}},
+		{"an empty pool is not a count of zero", func(r *markettest.Replay) { r.Answer("ZTPool", `{"data":{"tc":0,"qdate":20260820,"pool":[]}}`) }, []string{
+			value("limit_up_count", "value"), "null", value("broken_board_count", "value"), "null",
+		}},
+		{"a fallback fills only the gap", func(r *markettest.Replay) { r.Replace("sinajs", silver, `hq_str_hf_SI="`) }, []string{
+			value("gold", "via"), `"hq.sinajs.cn"`, value("silver", "via"), `"qt.gtimg.cn"`,
 		}},
 		{"a price of zero is missing, and so is what derives from it", func(r *markettest.Replay) { r.Replace("hf_HG", "641.35", "0.000") }, []string{
 			value("copper", "value"), "null", value("copper", "reason"), "~no number for copper", value("copper_gold_ratio", "value"), "null",
@@ -221,6 +227,24 @@ func TestAnalysisOfAnOlderHome(t *testing.T) {
 	w.fails("macro analyze --window -1", "0 for all")
 }
 
+func TestAHistoryAsPeopleSaveIt(t *testing.T) {
+	const second = `{"date":"2026-08-04","gold":2}`
+	tests := []struct{ name, text, path, want string }{
+		{"old Mac line ends", `{"date":"2026-08-03","gold":1}` + "\r" + second, "samples", "2"},
+		{"last commas", `{"date":"2026-08-03","gold":1, },` + "\n" + second, "samples", "2"},
+		{"Python's infinity costs only its own value", `{"date":"2026-08-03","gold":1,"oil":-Infinity}` + "\n" + second, "samples", "2"},
+		{"a month by name", `{"date":"Aug 3, 2026","gold":1}` + "\n" + second, "rows.0.3", "100"},
+		{"dates that read two ways are named", `{"date":"03/08/2026","gold":1}`, "warning", "~No day can be read: line 1"},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			w := newWorld(t)
+			w.write(daily, tt.text)
+			w.want(w.run("macro analyze"), tt.path, tt.want)
+		})
+	}
+}
+
 func TestAnalysisLeavesOutWhatIsNotKnown(t *testing.T) {
 	w := newWorld(t)
 	var lines string
@@ -249,9 +273,10 @@ func TestBackfillAddsTradingDaysAndChangesNoValue(t *testing.T) {
 	w := newWorld(t)
 	w.write(daily, `{"date":"2026-08-17","gold":1,"btc":null,"nasdaq":22484.07}`+"\n")
 	w.replay.Fail("api.binance.com")
-	w.override(`{"id": "treasury_yield", "history": [{"url": "https://datacenter.eastmoney.com/?type=RPTA_WEB_TREASURYYIELD&p={page}&ps=50", "pageSize": 50,
+	w.override(`{"id": "treasury_yield", "history": [{"url": "https://datacenter.eastmoney.com/api/data/get?type=RPTA_WEB_TREASURYYIELD&sty=ALL&st=SOLAR_DATE&sr=-1&token=894050c76af8597a853f5b408b759f5d&p={page}&ps=50",
+		"pageSize": 50,
 		"rows": {"path": "result.data"}, "fields": {"us10y": {"path": "EMG00001310"}}, "asOf": [{"path": "SOLAR_DATE"}], "late": true}]}`)
-	w.want(w.run("macro backfill --days 98"), "days", "68", "notes", "~btc: api.binance.com: HTTP 404", "notes", "~limit_up_pool: it offers no history")
+	w.want(w.run("macro backfill --days 98"), "days", "68", "notes", "~btc: api.binance.com: HTTP 404")
 	w.wantRequests("TREASURYYIELD", 2)
 	closed := func(level float64, date string) string { return fmt.Sprint(markettest.Close(level, date)) }
 	// On Monday afternoon in Shanghai, New York last closed on Friday.
@@ -274,14 +299,39 @@ func TestBackfillAddsTradingDaysAndChangesNoValue(t *testing.T) {
 	w.fails("macro backfill --days 1001", "1 to 1000")
 }
 
+func TestBackfillAsksForLimitUpsOnlyWhereTheyAreMissing(t *testing.T) {
+	w := newWorld(t)
+	w.write(daily, `{"date":"2026-08-18","limit_up_count":99,"broken_board_count":9}`+"\n")
+	w.want(w.run("macro backfill"), "notes", `["limit_up_pool: a backfill asks it about 20 days; another, an hour later, goes further back"]`)
+	w.wantRequests("ZTPool", 20)
+	w.want(w.line("2026-08-19"), "limit_up_count", "4", "broken_board_count", "2")
+	w.want(w.line("2026-08-18"), "limit_up_count", "99")
+	w.want(w.line("2026-08-17"), "limit_up_count", "6")
+
+	w.want(w.run("macro backfill"), "values", "6", "notes.0", "~has nothing for 2026-07-15")
+	w.wantRequests("ZTPool", 24)
+	w.want(w.line("2026-07-15"), "limit_up_count", "", "gold", "~4")
+}
+
+func TestAPoolOfAnotherDayFillsNothing(t *testing.T) {
+	w := newWorld(t)
+	w.replay.Replace("ZTPool", `"qdate":20260820`, `"qdate":20260818`)
+	w.run("macro backfill --days 1")
+	w.want(w.line("2026-08-19"), "limit_up_count", "", "gold", "~4")
+}
+
 func TestBackfillTakesOlderHolidayLinesOutOfTheAnalysis(t *testing.T) {
 	w := newWorld(t)
 	for _, date := range []string{w.replay.Holiday, "2020-01-01", "2026-08-20"} { // the index says nothing of the last two
 		w.write(daily, w.read(daily)+`{"date":"`+date+`","limit_up_count":7}`+"\n")
 	}
+	w.replay.Fail("ZTPool")
 	w.want(w.run("macro backfill --days 30"), "notes", "~closed, which no longer count: 1.")
 	w.want(w.line(w.replay.Holiday), "closed", "true", "limit_up_count", "7")
 	w.want(w.run("macro analyze"), "low_high_n.#(0==7)", "[7,7,2]")
+	if exported := w.exportCSV(); strings.Contains(exported, w.replay.Holiday) {
+		t.Errorf("the holiday is in the export, whose import would make it a trading day:\n%s", exported)
+	}
 }
 
 func TestBackfillWithoutTheIndexInventsNoDay(t *testing.T) {
@@ -317,7 +367,7 @@ func TestTheUserOverridesSources(t *testing.T) {
 
 	w.override(`{"id": "eth", "endpoints": [{"url": "ftp://x"}]}`)
 	w.fails("macro now", `sources.json: source "eth": each endpoint needs a url`)
-	w.write("market/sources.json", "{\n\"sources\": [,]}")
+	w.write("market/sources.json", "{\n\"sources\": [oops]}")
 	w.want(w.run("doctor"), "problems.0", "~sources.json: line 2")
 }
 

@@ -55,14 +55,20 @@ func TestCheckupTellsFailureFromNone(t *testing.T) {
 	w := newWorld(t)
 	w.replay.Fail("fflow", "RPT_DATA_BLOCKTRADE")
 	w.replay.Answer("RPT_LIFT_STAGE", `{"result":{"data":[{"FREE_DATE":"2027-01-01 00:00:00","FREE_RATIO":0.1}]}}`)
-	w.want(w.run("stock checkup 贝特瑞"), "name", `"贝特瑞"`, "catalyst.limit_ups_20d.limit_pct", "30",
+	w.want(w.run("stock checkup 贝特瑞"), "name", `"贝特瑞"`, "bars", "130", "catalyst.limit_ups_20d.limit_pct", "30",
 		"risk.holder_changes_1y", "[]", "risk.announcements_recent", "[]", "risk.pledge", `{"on_record":false}`,
 		"catalyst.fund_flow_20d", "null", "risk.block_discount_count", "null", "risk.lift_upcoming", "null",
 		"errors.#", "3", "errors.2", `"stock_lift: datacenter-web.eastmoney.com: the reply has no usable shares_wan; its shape may have changed"`)
 	w.wantRequests("secid=0.920185", 1)
-	w.wantRequests("SECUCODE=%22920185.BJ%22", 2)
+	w.wantRequests("SECUCODE=%22920185.BJ%22", 1)
 	w.replay.Fail("")
 	w.fails("stock checkup 600519", "no source answered")
+}
+
+func TestACheckupNamesTheFallbackThatAnswered(t *testing.T) {
+	w := newWorld(t)
+	w.replay.Fail("newfqkline")
+	w.want(w.run("stock checkup 平安银行"), `sources.web\.ifzq\.gtimg\.cn`, `"kline"`, "bars", "130", "risk.audit.opinion", `"标准无保留意见"`)
 }
 
 func TestIndicatorsAgreeWithTALibAndPandas(t *testing.T) {

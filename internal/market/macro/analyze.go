@@ -52,7 +52,9 @@ func (b *Book) Analyze(window int) MacroAnalysis {
 	if len(days) > 0 {
 		a.AsOf = days[len(days)-1].Date
 	}
-	if len(days) < EnoughDays {
+	if len(days) == 0 && len(b.Skipped) > 0 {
+		a.Warning = fmt.Sprintf(`No day can be read: line %d of the history is not a JSON object with a "date" such as 2026-09-11.`, b.Skipped[0])
+	} else if len(days) < EnoughDays {
 		a.Warning = fmt.Sprintf("Only %d of the %d days that percentiles need; macro backfill fetches more.", len(days), EnoughDays)
 	}
 	fiveSteps := map[string]*float64{}

@@ -52,6 +52,9 @@ func (s MacroSnapshot) marketClosed(book *Book) bool {
 			return v.AsOf < today // it starts with the date, and unlike at survives latest.json
 		}
 	}
+	if strings.HasSuffix(s.Find("limit_up_count").Reason, nothingToday) {
+		return true // some share rises by its limit on every trading day
+	}
 	if len(s.Usable()) == 0 {
 		return false // a line of nothing but errors claims no trading
 	}

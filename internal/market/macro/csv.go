@@ -1,25 +1,23 @@
 package macro
 
 import (
-	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"kalo/internal/fold"
+	"kalo/internal/market/source"
 )
 
 const maxColumns = 500
-
-var seriesName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z][a-z0-9_]{0,39}$`) })
 
 // table is a CSV file's numbers.
 type table struct {
@@ -41,9 +39,9 @@ func readTable(data []byte, today string) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	text := withNewlines(string(data))
 	for _, separator := range ",;\t" {
-		reader := csv.NewReader(bytes.NewReader(data))
+		reader := csv.NewReader(strings.NewReader(text))
 		reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = separator, -1, true, separator != '\t'
 		t := &table{
 			notation: notation{commaSplits: separator == ','}, days: map[string]map[string]float64{},
@@ -65,7 +63,7 @@ func (t *table) findHeader(reader *csv.Reader) bool {
 	for range maxTitleLines {
 		names, _ := reader.Read() // a line that cannot be read is no header
 		for i, name := range names {
-			names[i] = strings.ToLower(strings.Join(strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune(" -\t\u00a0", r) }), "_"))
+			names[i] = strings.Join(strings.Fields(strings.ReplaceAll(fold.String(name), "-", " ")), "_")
 		}
 		if t.dateColumn = slices.IndexFunc(names, func(name string) bool { return name == "date" || name == "日期" }); t.dateColumn >= 0 {
 			t.keys = names
@@ -83,10 +81,10 @@ func (t *table) readDays(reader *csv.Reader, today string) error {
 		switch {
 		case i == t.dateColumn || key == "" || key == "as_of" || slices.Contains(textColumns(), key):
 			t.keys[i] = ""
-		case !seriesName().MatchString(key):
-			t.keys[i], t.notes = "", append(t.notes, fmt.Sprintf("The column %.40q was left out; name a series as kalo market macro now does.", key))
 		case key == "date" || slices.Contains(t.keys[:i], key):
 			return fmt.Errorf("two columns are called %s", key)
+		case source.IsReserved(key) || !source.IsName(key):
+			t.keys[i], t.notes = "", append(t.notes, fmt.Sprintf("The column %.40q was left out; name a series as kalo market macro now does.", key))
 		}
 	}
 	var records [][]string

@@ -3,7 +3,6 @@ package macro
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,10 +14,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/tidwall/gjson"
 
 	"kalo/internal/atomicfile"
-	"kalo/internal/extract"
 	"kalo/internal/fault"
 	"kalo/internal/jsonfile"
 )
@@ -28,17 +25,6 @@ const maxHistory = 64 << 20
 
 // History is the path of daily.jsonl, which has a line for each trading day.
 type History string
-
-// Day is one line of the history.
-type Day struct {
-	Date   string
-	Values map[string]float64 // those that are not missing
-
-	closed bool   // a backfill has found that the exchange did not open
-	line   int    // its index in the file, or -1 for a new day
-	text   string // as it was read
-	fields map[string]json.RawMessage
-}
 
 // Book is the history as it was read.
 type Book struct {
@@ -52,7 +38,6 @@ type Book struct {
 
 // Read returns the history. A missing file is an empty one.
 func (h History) Read() (*Book, error) {
-	book := &Book{byDate: map[string]*Day{}}
 	if info, err := os.Stat(string(h)); err == nil && info.Size() > maxHistory {
 		return nil, fault.TooLarge.Errorf("%s is larger than the limit of %d MB; move its oldest lines elsewhere", h, maxHistory>>20)
 	}
@@ -63,8 +48,13 @@ func (h History) Read() (*Book, error) {
 	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
 		return nil, fault.Invalid.Errorf("%s is saved as UTF-16; save it as UTF-8", h)
 	}
-	for line := range strings.Lines(strings.TrimPrefix(string(data), "\uFEFF")) {
-		line = strings.TrimRight(line, "\r\n")
+	return parseBook(string(data)), nil
+}
+
+func parseBook(text string) *Book {
+	book := &Book{byDate: map[string]*Day{}}
+	for line := range strings.Lines(withNewlines(strings.TrimPrefix(text, "\uFEFF"))) {
+		line = strings.TrimSuffix(line, "\n")
 		if day, ok := parseDay(line); ok {
 			day.line, book.byDate[day.Date] = len(book.lines), day
 		} else if strings.TrimSpace(line) != "" {
@@ -73,43 +63,12 @@ func (h History) Read() (*Book, error) {
 		book.lines = append(book.lines, line)
 	}
 	book.sort()
-	return book, nil
+	return book
 }
 
-func parseDay(line string) (*Day, bool) {
-	// Python writes NaN for a missing number, which JSON has no word for.
-	line = strings.ReplaceAll(line, `": NaN`, `": null`)
-	if !json.Valid([]byte(line)) {
-		return nil, false
-	}
-	day := &Day{Values: map[string]float64{}, text: line}
-	gjson.Parse(line).ForEach(func(key, value gjson.Result) bool {
-		if name := strings.ToLower(strings.TrimSpace(key.Str)); name == "date" {
-			day.Date, _ = parseDate(value.String())
-		} else if name == "closed" {
-			day.closed = value.Bool()
-		} else if x, ok := extract.Number(value.String()); ok {
-			day.Values[name] = x
-		}
-		return true
-	})
-	dropFrozen(day.Values)
-	return day, day.Date != ""
-}
-
-// parseDate reads the spellings of a date that put the year first, and so leave no doubt.
-func parseDate(text string) (date string, ok bool) {
-	for _, layout := range []string{"2006-1-2", "2006/1/2", "2006.1.2", "20060102", "2006年1月2日"} {
-		if t, err := time.Parse(layout, withoutTime(text)); err == nil {
-			return t.Format(time.DateOnly), true
-		}
-	}
-	return "", false
-}
-
-func withoutTime(text string) string {
-	date, _, _ := strings.Cut(strings.Replace(strings.TrimSpace(text), "T", " ", 1), " ")
-	return date
+// withNewlines ends each line as Unix does.
+func withNewlines(text string) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 }
 
 func (b *Book) sort() {
@@ -141,35 +100,6 @@ func (b *Book) day(date string) *Day {
 		b.byDate[date] = &Day{Date: date, Values: map[string]float64{}, line: -1, text: `{"date":"` + date + `"}`}
 	}
 	return b.byDate[date]
-}
-
-// edit returns the line's fields, and marks it to be written anew.
-func (d *Day) edit() map[string]json.RawMessage {
-	if d.fields == nil {
-		_ = json.Unmarshal([]byte(d.text), &d.fields) // parseDay has found it to be an object
-	}
-	return d.fields
-}
-
-func (d *Day) set(key string, value any) { d.edit()[key] = json.RawMessage(jsonfile.Encode(value)) }
-
-func (d *Day) setValue(key string, x float64) {
-	d.Values[key] = x
-	d.set(key, x)
-}
-
-func (d *Day) has(key string) bool {
-	_, ok := d.Values[key]
-	return ok
-}
-
-// derive works out the derived series: only the missing ones, unless anew.
-func (d *Day) derive(anew bool) {
-	for _, f := range formulas() {
-		if x := f.apply(d.Values); x != nil && (anew || !d.has(f.key)) {
-			d.setValue(f.key, *x)
-		}
-	}
 }
 
 // Update saves what change does to the history. Lines that it leaves alone stay as they are.

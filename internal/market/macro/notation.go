@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/text/width"
+
 	"kalo/internal/extract"
 )
 
@@ -31,12 +33,35 @@ type notation struct {
 }
 
 func (n *notation) learnDate(cell string) {
-	if _, yearFirst := parseDate(cell); yearFirst || n.yearLast != "" {
+	if _, certain := parseDate(cell); certain || n.yearLast != "" {
 		return
 	}
 	if readings := yearLastReadings(cell); len(readings) == 1 {
 		n.yearLast = readings[0]
 	}
+}
+
+// parseDate reads the spellings of a date that leave no doubt: the year is first, or the month has a name.
+func parseDate(text string) (date string, ok bool) {
+	date, ok = dateIn(withoutTime(text), "2006-1-2", "2006/1/2", "2006.1.2", "20060102", "2006年1月2日")
+	if ok {
+		return date, true
+	}
+	return dateIn(strings.TrimSpace(text), "2 Jan 2006", "2-Jan-2006", "Jan 2, 2006", "2 January 2006", "January 2, 2006")
+}
+
+func dateIn(text string, layouts ...string) (date string, ok bool) {
+	for _, layout := range layouts {
+		if t, err := time.Parse(layout, text); err == nil {
+			return t.Format(time.DateOnly), true
+		}
+	}
+	return "", false
+}
+
+func withoutTime(text string) string {
+	date, _, _ := strings.Cut(strings.Replace(strings.TrimSpace(text), "T", " ", 1), " ")
+	return date
 }
 
 func yearLastReadings(cell string) (layouts []string) {
@@ -50,8 +75,8 @@ func (n *notation) date(cell string) (string, error) {
 	if date, ok := parseDate(cell); ok {
 		return date, nil
 	}
-	if t, err := time.Parse(n.yearLast, withoutTime(cell)); err == nil && n.yearLast != "" {
-		return t.Format(time.DateOnly), nil
+	if date, ok := dateIn(withoutTime(cell), n.yearLast); ok && n.yearLast != "" {
+		return date, nil
 	}
 	if len(yearLastReadings(cell)) > 1 {
 		return "", fmt.Errorf("%.40q may have the day or the month first; format the column as yyyy-mm-dd", cell)
@@ -60,8 +85,12 @@ func (n *notation) date(cell string) (string, error) {
 }
 
 // bare drops spaces between thousands, and a percent sign, which adds nothing as yields are kept in percent.
+// It narrows full-width digits, and gives an accountant's brackets as a minus.
 func bare(cell string) string {
-	cell = strings.TrimSpace(strings.Replace(strings.TrimSuffix(strings.TrimSpace(cell), "%"), "−", "-", 1))
+	cell = strings.TrimSpace(strings.Replace(strings.TrimSuffix(strings.TrimSpace(width.Narrow.String(cell)), "%"), "−", "-", 1))
+	if strings.HasPrefix(cell, "(") && strings.HasSuffix(cell, ")") {
+		cell = "-" + strings.TrimSuffix(cell[1:len(cell)-1], "%")
+	}
 	if spaced().MatchString(cell) {
 		return strings.Join(strings.Fields(cell), "")
 	}

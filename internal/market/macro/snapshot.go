@@ -20,6 +20,8 @@ const (
 	// stuckDays is how many days an undated value may repeat before it counts as frozen.
 	stuckDays = 5
 	derived   = "derived"
+	// nothingToday ends the reason of a source that answered, but with no rows.
+	nothingToday = ": it has nothing for today"
 )
 
 // How a source stands.
@@ -108,7 +110,7 @@ func (r *reading) ask(ctx context.Context, c *source.Catalog, fresh bool) {
 		reply, err := c.Read(share, r.source, e, source.Query{Fresh: fresh})
 		cancel()
 		if err == nil && len(reply.Rows) == 0 {
-			err = errors.New(e.Host() + ": it has nothing for today")
+			err = errors.New(e.Host() + nothingToday)
 		}
 		if err != nil {
 			r.failures.Add(err)

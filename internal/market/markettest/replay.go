@@ -100,20 +100,13 @@ func (r *Replay) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	rules := slices.Clone(r.rules)
 	r.mu.Unlock()
 
-	host, path, _ := strings.Cut(req.URL.Path[1:], "/")
-	status, body := http.StatusOK, r.reply(host, path, req)
-	needsReferer := slices.Contains([]string{"hq.sinajs.cn", "query.sse.com.cn"}, host)
-	if body == "" {
-		status = http.StatusNotFound
-	} else if !strings.Contains(req.UserAgent(), "Chrome/") || needsReferer && req.Referer() == "" {
-		status, body = http.StatusForbidden, "Forbidden"
-	}
+	status, body := r.answer(req)
 	for _, rule := range rules {
 		if strings.Contains(request, rule.match) {
 			status, body = rule.edit(body)
 		}
 	}
-	if host == "hq.sinajs.cn" || host == "qt.gtimg.cn" {
+	if strings.HasPrefix(req.URL.Path, "/hq.sinajs.cn/") || strings.HasPrefix(req.URL.Path, "/qt.gtimg.cn/") {
 		body, _ = simplifiedchinese.GBK.NewEncoder().String(body) // the replies hold nothing beyond GBK
 	}
 	w.WriteHeader(status)

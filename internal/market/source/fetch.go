@@ -70,7 +70,7 @@ func (f final) Unwrap() error { return f.error }
 // mayGoDirectly reports whether a host is Chinese, and the proxy at most the environment's.
 // Those hosts refuse many proxies, so only the last try takes one.
 func (c *Client) mayGoDirectly(host string) bool {
-	return (strings.HasSuffix(host, ".cn") || strings.HasSuffix(host, ".eastmoney.com")) && !c.ProxySet()
+	return (strings.HasSuffix(host, ".cn") || strings.HasSuffix(host, ".eastmoney.com") || strings.HasSuffix(host, ".qq.com")) && !c.ProxySet()
 }
 
 func (c *Catalog) fetch(ctx context.Context, r request) (body []byte, err error) {
@@ -137,7 +137,8 @@ func (c *Client) try(ctx context.Context, r request) ([]byte, error) {
 	defer response.Body.Close()
 	if response.StatusCode/100 != 2 {
 		err := fmt.Errorf("HTTP %d", response.StatusCode)
-		if response.StatusCode == http.StatusNotFound || response.StatusCode == http.StatusTooManyRequests {
+		switch response.StatusCode { // Binance bans a caller with 418, and a country with 451
+		case http.StatusBadRequest, http.StatusNotFound, http.StatusTeapot, http.StatusTooManyRequests, http.StatusUnavailableForLegalReasons:
 			return nil, final{err}
 		}
 		return nil, err

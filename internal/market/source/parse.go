@@ -3,11 +3,9 @@ package source
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -15,77 +13,6 @@ import (
 	"kalo/internal/calendar"
 	"kalo/internal/extract"
 )
-
-// Shanghai returns the zone of the A-share market, which has no daylight saving.
-var Shanghai = sync.OnceValue(func() *time.Location { return time.FixedZone("Asia/Shanghai", 8*60*60) })
-
-// Day returns the date in Shanghai at t.
-func Day(t time.Time) string { return t.In(Shanghai()).Format(time.DateOnly) }
-
-// MarketDay returns a time on the date whose session t belongs to: until nine in Shanghai, that is the day before.
-func MarketDay(t time.Time) time.Time { return t.In(Shanghai()).Add(-9 * time.Hour) }
-
-// Stamp writes an as-of time in its own zone, or only the date if it has no time of day.
-func Stamp(t time.Time) string {
-	if hour, minute, second := t.Clock(); hour+minute+second == 0 {
-		return t.Format(time.DateOnly)
-	}
-	return t.Format(time.RFC3339)
-}
-
-// Cell is one extracted value.
-type Cell struct {
-	Text string
-	At   time.Time // zero if the reply does not date it
-}
-
-// Row holds the cells that were found, by the names of their fields.
-type Row map[string]Cell
-
-// Text returns a cell's text, which is empty if it was not found.
-func (r Row) Text(name string) string { return r[name].Text }
-
-// Number returns a cell's number, or nil.
-func (r Row) Number(name string) *float64 {
-	if x, ok := extract.Number(r[name].Text); ok {
-		return &x
-	}
-	return nil
-}
-
-// Time returns the latest time of the row's cells.
-func (r Row) Time() (latest time.Time) {
-	for _, cell := range r {
-		if cell.At.After(latest) {
-			latest = cell.At
-		}
-	}
-	return latest
-}
-
-// Date returns the day of Time, or "" for an undated row.
-func (r Row) Date() string {
-	if t := r.Time(); !t.IsZero() {
-		return t.Format(time.DateOnly)
-	}
-	return ""
-}
-
-// Texts returns the row's cells, and its date if it has one.
-func (r Row) Texts() map[string]string {
-	texts := map[string]string{}
-	if t := r.Time(); !t.IsZero() {
-		texts["date"] = Stamp(t)
-	}
-	for name, cell := range r {
-		texts[name] = cell.Text
-	}
-	return texts
-}
-
-func (r Row) sameText(other Row) bool {
-	return maps.EqualFunc(r, other, func(a, b Cell) bool { return a.Text == b.Text && a.At.Equal(b.At) })
-}
 
 func changed(how string) error { return fmt.Errorf("the reply %s; its shape may have changed", how) }
 
@@ -214,29 +141,4 @@ func (p *parser) time(e Endpoint, f Field, piece *extract.Row) time.Time {
 		text += p.read(part, f.Var, piece)
 	}
 	return parseTime(text, p.zone)
-}
-
-// parseTime reads a date or a time however it is punctuated, or seconds or milliseconds since 1970.
-func parseTime(text string, zone *time.Location) time.Time {
-	if t, err := time.Parse(time.RFC3339, text); err == nil {
-		return t
-	}
-	digits := strings.Map(func(r rune) rune {
-		if r < '0' || r > '9' {
-			return -1
-		}
-		return r
-	}, text)
-	const layout = "20060102150405"
-	number, err := strconv.ParseInt(text, 10, 64)
-	switch n := len(digits); {
-	case n == 10 && err == nil:
-		return time.Unix(number, 0).In(zone)
-	case n == 13 && err == nil, n == 12 && err == nil && text[0] == '9':
-		return time.UnixMilli(number).In(zone)
-	case n == 8 || n == 12 || n == 14:
-		t, _ := time.ParseInLocation(layout[:n], digits, zone) // zero if it is no date
-		return t
-	}
-	return time.Time{}
 }

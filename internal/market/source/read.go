@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,8 +25,10 @@ const maxPages = 40
 type Query struct {
 	// Subject tells this query's cache files from the source's others, and must be fit for a file name.
 	Subject string
-	// Vars fill the {names} of an endpoint, besides {page}, {today} and {since}.
+	// Vars fill the {names} of an endpoint, besides {page}, {today}, {day} and {since}.
 	Vars map[string]string
+	// Day is {day}, which is today if it is zero.
+	Day time.Time
 	// Days is how far back {since} lies; 30 if it is zero.
 	Days  int
 	Fresh bool // skip the cache
@@ -37,6 +40,7 @@ type Query struct {
 type Reply struct {
 	Rows    []Row
 	Fetched time.Time
+	Host    string
 
 	listed int // a page's rows, even those that held nothing
 }
@@ -50,6 +54,9 @@ func (c *Catalog) Read(ctx context.Context, s Source, e Endpoint, q Query) (all 
 	if i := slices.IndexFunc(slices.Concat(s.Endpoints, s.History), func(other Endpoint) bool { return other.URL == e.URL }); i > 0 {
 		name += "-" + strconv.Itoa(i)
 	}
+	if q.Day.IsZero() {
+		q.Day = MarketDay(c.client.Now())
+	}
 	var previous []Row
 	for page := 1; page <= maxPages; page++ {
 		file := name
@@ -60,10 +67,15 @@ func (c *Catalog) Read(ctx context.Context, s Source, e Endpoint, q Query) (all 
 		if err != nil {
 			return Reply{}, fmt.Errorf("%s: %w", e.Host(), err)
 		}
+		if e.Daily() {
+			for _, row := range reply.Rows {
+				row.dateBy(q.Day)
+			}
+		}
 		if page > 1 && slices.EqualFunc(reply.Rows, previous, Row.sameText) {
 			break // cninfo answers a page past the last with an earlier one
 		}
-		all, previous = Reply{Rows: append(all.Rows, reply.Rows...), Fetched: reply.Fetched}, reply.Rows
+		all, previous = Reply{Rows: append(all.Rows, reply.Rows...), Fetched: reply.Fetched, Host: e.Host()}, reply.Rows
 		if e.PageSize == 0 || reply.listed < e.PageSize || q.More == nil || !q.More(all.Rows) {
 			break
 		}
@@ -113,11 +125,11 @@ func (e Endpoint) charset() encoding.Encoding {
 
 func (q Query) filler(now time.Time, page int) func(string) string {
 	const compact = "20060102"
-	today, days := MarketDay(now), q.Days
-	if days == 0 {
-		days = 30
+	today := MarketDay(now)
+	pairs := []string{
+		"{page}", strconv.Itoa(page), "{today}", today.Format(compact), "{day}", q.Day.Format(compact),
+		"{since}", today.AddDate(0, 0, -cmp.Or(q.Days, 30)).Format(compact),
 	}
-	pairs := []string{"{page}", strconv.Itoa(page), "{today}", today.Format(compact), "{since}", today.AddDate(0, 0, -days).Format(compact)}
 	for name, value := range q.Vars {
 		pairs = append(pairs, "{"+name+"}", url.QueryEscape(value))
 	}

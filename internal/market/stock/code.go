@@ -6,19 +6,12 @@ package stock
 import (
 	"context"
 	"fmt"
-	"log/slog"
-	"maps"
-	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
-	"time"
-
-	"golang.org/x/text/unicode/norm"
 
 	"kalo/internal/fault"
-	"kalo/internal/jsonfile"
+	"kalo/internal/fold"
 	"kalo/internal/market/source"
 )
 
@@ -27,14 +20,6 @@ const maxCandidates = 8
 var codePattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:(sh|sz|bj)[.:]?)?(\d{6})(?:\.?(sh|ss|sz|bj))?$`)
 })
-
-// Desk answers one request about companies.
-type Desk struct {
-	Catalog *source.Catalog
-	Dir     string // the home's filings folder
-	Now     time.Time
-	Fresh   bool // skip the cache
-}
 
 // Code is a company's six digits.
 type Code string
@@ -63,7 +48,7 @@ func (c Code) dailyLimit() float64 {
 
 // Resolve reads a code as people type it, or finds the company with a name.
 func (d Desk) Resolve(ctx context.Context, typed string) (Code, error) {
-	text := fold(typed)
+	text := squeeze(typed)
 	match := codePattern().FindStringSubmatch(text)
 	switch {
 	case match == nil && strings.Trim(text, "0123456789.") == "":
@@ -83,10 +68,8 @@ func (d Desk) Resolve(ctx context.Context, typed string) (Code, error) {
 	return code, nil
 }
 
-// fold evens out case, spaces and full-width letters, which names such as 万 科Ａ have.
-func fold(text string) string {
-	return strings.ToLower(strings.Join(strings.Fields(norm.NFKC.String(text)), ""))
-}
+// squeeze evens out case, spaces and full-width letters, which names such as 万 科Ａ have.
+func squeeze(text string) string { return strings.Join(strings.Fields(fold.String(text)), "") }
 
 func (d Desk) search(ctx context.Context, name string) (Code, error) {
 	list, err := d.Catalog.Table(ctx, "stock_list", source.Query{Fresh: d.Fresh})
@@ -95,7 +78,7 @@ func (d Desk) search(ctx context.Context, name string) (Code, error) {
 	}
 	var exact, partial []source.Row
 	for _, row := range list.Rows {
-		switch listed := fold(row.Text("name")); {
+		switch listed := squeeze(row.Text("name")); {
 		case !codePattern().MatchString(row.Text("code")) || len(row.Text("code")) != 6:
 		case listed == name || row.Text("pinyin") == name:
 			exact = append(exact, row)
@@ -117,57 +100,4 @@ func (d Desk) search(ctx context.Context, name string) (Code, error) {
 		names = append(names, row.Text("code")+" "+row.Text("name"))
 	}
 	return "", fault.Invalid.Errorf("%d companies match %.40q; give a code, such as %s", len(exact), name, strings.Join(names, ", "))
-}
-
-// orgID returns cninfo's own id for a company. Ids never change, so they are kept for good.
-func (d Desk) orgID(ctx context.Context, code Code) (string, error) {
-	path := filepath.Join(d.Dir, ".orgid.json")
-	var known map[string]string
-	if _, err := jsonfile.Load(path, &known); err == nil && known[string(code)] != "" {
-		return known[string(code)], nil
-	}
-	list, err := d.Catalog.Table(ctx, "stock_list", source.Query{Fresh: d.Fresh})
-	if err != nil {
-		return "", err
-	}
-	known = map[string]string{}
-	for _, row := range list.Rows {
-		known[row.Text("code")] = row.Text("org")
-	}
-	if err := jsonfile.Save(path, []byte(jsonfile.Encode(known))); err != nil {
-		slog.Warn("the companies' ids were not kept", "cause", err)
-	}
-	if known[string(code)] == "" {
-		return "", fault.NotFound.Errorf("stock_list: no company has the code %s", code)
-	}
-	return known[string(code)], nil
-}
-
-// Read returns the rows of one source about a company.
-func (d Desk) Read(ctx context.Context, id string, code Code) (source.Reply, error) {
-	return d.read(ctx, id, code, source.Query{})
-}
-
-func (d Desk) read(ctx context.Context, id string, code Code, q source.Query) (none source.Reply, err error) {
-	exchange, digits, year := code.Exchange(), string(code), d.Now.In(source.Shanghai()).Year()
-	vars := map[string]string{
-		"code": digits, "symbol": exchange + digits, "SYMBOL": strings.ToUpper(exchange) + digits,
-		"secucode": digits + "." + strings.ToUpper(exchange), "secid": "0." + digits, "column": "szse", "category": "",
-		"year_ends": fmt.Sprintf("%d-12-31,%d-12-31", year-1, year-2),
-	}
-	if exchange == "sh" {
-		vars["secid"], vars["column"] = "1."+digits, "sse"
-	}
-	s, err := d.Catalog.Find(id)
-	if err != nil {
-		return none, err
-	}
-	if slices.ContainsFunc(s.Endpoints, func(e source.Endpoint) bool { return strings.Contains(e.URL+e.Form, "{org}") }) {
-		if vars["org"], err = d.orgID(ctx, code); err != nil {
-			return none, err
-		}
-	}
-	maps.Copy(vars, q.Vars)
-	q.Subject, q.Vars, q.Fresh = digits+q.Subject, vars, d.Fresh
-	return d.Catalog.Table(ctx, id, q)
 }

@@ -47,7 +47,7 @@ func kinds() []kind {
 
 func kindOf(typed string) (kind, error) {
 	for _, k := range kinds() {
-		if fold(typed) == k.name || slices.Contains(k.aliases, fold(typed)) {
+		if squeeze(typed) == k.name || slices.Contains(k.aliases, squeeze(typed)) {
 			return k, nil
 		}
 	}
@@ -75,7 +75,7 @@ func (f Filing) isWhole() bool {
 // Filings lists reports from the newest: of one type, or of all if that is empty; and of one year, or the latest if that is zero.
 func (d Desk) Filings(ctx context.Context, code Code, typed string, year int) ([]Filing, error) {
 	wanted := kinds()
-	if typed != "" && fold(typed) != "all" {
+	if typed != "" && squeeze(typed) != "all" {
 		k, err := kindOf(typed)
 		if err != nil {
 			return nil, err

@@ -89,11 +89,7 @@ func (d Desk) Figures(ctx context.Context, code Code, periods int) (FilingMetric
 	for _, row := range rows {
 		all[quarterOf(row.Time())] = row
 	}
-	s, err := d.Catalog.Find(id)
-	if err != nil {
-		return FilingMetrics{}, err
-	}
-	result := FilingMetrics{Code: code, Source: s.Endpoints[0].Host(), Periods: min(periods, len(rows))}
+	result := FilingMetrics{Code: code, Source: reply.Host, Periods: min(periods, len(rows))}
 	for _, row := range rows[:result.Periods] {
 		result.Data = append(result.Data, all.describe(row))
 	}

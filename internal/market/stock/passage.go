@@ -38,9 +38,9 @@ func (f FilingFiles) Page(number int) (FilingExcerpt, error) {
 
 // Find returns the first passage of each page that holds a phrase, even one that a line's end has cut in two.
 func (f FilingFiles) Find(phrase string) FilingExcerpt {
-	excerpt, phrase := FilingExcerpt{Report: f, Passages: []FilingPassage{}}, fold(phrase)
+	excerpt, phrase := FilingExcerpt{Report: f, Passages: []FilingPassage{}}, squeeze(phrase)
 	for i, page := range f.pages() {
-		folded := fold(page)
+		folded := squeeze(page)
 		at := strings.Index(folded, phrase)
 		switch {
 		case at < 0:
