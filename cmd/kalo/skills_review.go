@@ -11,6 +11,7 @@ import (
 
 	"kalo/actors"
 	"kalo/actors/session"
+	"kalo/internal/jsonfile"
 	"kalo/internal/skills"
 	"kalo/internal/toolspec"
 )
@@ -36,15 +37,15 @@ func (a *app) overseeSkills() {
 }
 
 // announceHeld goes by the content, so that a repeat after a crash is dropped.
-func (a *app) announceHeld(s skills.Skill, sessionID string) {
-	id, text := fmt.Sprintf("skill-%.12x", sha256.Sum256([]byte(s.Path+s.Hash))), skills.HeldNotice(s)
+func (a *app) announceHeld(held []skills.Skill, sessionID string) {
+	id, text := fmt.Sprintf("skill-%.12x", sha256.Sum256([]byte(jsonfile.Encode(held)))), skills.HeldNotice(held)
 	err := a.system.Queue(actors.Outbox, id, actors.Notification{
-		ID: id, Source: "skills", Time: a.system.Now(), Title: "A skill waits for your review", Text: text, Session: sessionID,
+		ID: id, Source: "skills", Time: a.system.Now(), Title: "Skills wait for your review", Text: text, Session: sessionID,
 	})
 	if sessionID != "" {
 		err = errors.Join(err, a.system.Interject(session.PathOf(sessionID), id, session.Remark{Text: text}))
 	}
 	if err != nil {
-		slog.Warn("a held skill was not announced", "skill", s.Path, "cause", err)
+		slog.Warn("held skills were not announced", "cause", err)
 	}
 }

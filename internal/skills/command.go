@@ -14,8 +14,7 @@ import (
 )
 
 const (
-	loadedKey = "skills"      // in a session's values: names, one on a line
-	shownKey  = "skill-shown" // the path and hash of the held skill that was shown last
+	loadedKey = "skills" // in a session's values: names, one on a line
 	usage     = "[list|show NAME|pass NAME|load NAME|unload NAME|clear]"
 )
 
@@ -91,8 +90,8 @@ func (l *Library) listText(workspace string, loaded []string) string {
 
 // show quotes the skill as code, so that nothing in it is hidden by being rendered.
 func (l *Library) show(workspace, name string) (command.Reply, error) {
-	if e, err := l.waiting(workspace, name); err == nil {
-		name = e.Path // not one of the same name that is ready
+	if held, _ := l.waiting(workspace, name); len(held) == 1 {
+		name = held[0].Path // not one of the same name that is ready
 	}
 	detail, err := l.Get(GetSkill{Ref: Ref{name, workspace}})
 	if err != nil {
@@ -112,41 +111,6 @@ func (l *Library) show(workspace, name string) (command.Reply, error) {
 		reply.Values = command.Values{shownKey: s.Path + "\n" + s.Hash}
 	}
 	return reply, nil
-}
-
-// waiting returns the held skill of that name, in any workspace.
-func (l *Library) waiting(workspace, name string) (entry, error) {
-	all, _ := l.gather(workspace, true)
-	found, err := called(all, name)
-	if err != nil {
-		return entry{}, err
-	}
-	switch held := slices.DeleteFunc(slices.Clone(found), func(e entry) bool { return e.Status != Held }); len(held) {
-	case 0:
-		return entry{}, fault.Invalid.Errorf("the skill %s is %s", found[0].Name, cmp.Or(found[0].obstacle(), "ready already"))
-	case 1:
-		return held[0], nil
-	default:
-		return entry{}, fault.Invalid.Errorf("%s and %s have the same name; give the path of one", held[0].Path, held[1].Path)
-	}
-}
-
-func (l *Library) pass(in command.Invocation, name string) (command.Reply, error) {
-	e, err := l.waiting(in.Workspace, name)
-	if err != nil {
-		return command.Reply{}, err
-	}
-	if hash, shown := strings.CutPrefix(in.Values[shownKey], e.Path+"\n"); shown && hash != e.Hash {
-		return command.Reply{}, fault.Conflict.Errorf("%s has changed since it was shown; read it again with /skill show", e.Name)
-	}
-	reply := command.Reply{Text: "Passed " + command.Code(e.Name) + ". The model has it from the next turn.", Values: command.Values{shownKey: ""}}
-	return reply, l.Trust(TrustSkill{Ref{e.Path, in.Workspace}, e.Hash})
-}
-
-// HeldNotice tells the user that a skill waits, and what to do.
-func HeldNotice(s Skill) string {
-	return fmt.Sprintf("The skill in %s changed while a tool was running, so the model does not get it. Read it with %s and allow it with %s, or use the Skills page.",
-		command.Code(s.Path), command.Code("/skill show "+s.Name), command.Code("/skill pass "+s.Name))
 }
 
 func (l *Library) load(workspace string, loaded []string, name string) (command.Reply, error) {

@@ -160,9 +160,13 @@ func (l *Library) Save(p SaveSkill) (Skill, error) {
 func (l *Library) own(name string) (entry, content, error) {
 	all := l.entries("")
 	if found, _ := called(all, name); len(found) > 1 {
-		return entry{}, content{}, fault.Invalid.Errorf("%s and %s have the same name; give the path of one", found[0].Path, found[1].Path)
+		return entry{}, content{}, errNamesakes(found)
 	}
 	return l.fetch(all, name)
+}
+
+func errNamesakes(found []entry) error {
+	return fault.Invalid.Errorf("%s and %s have the same name; give the path of one", found[0].Path, found[1].Path)
 }
 
 func (l *Library) nameIsFree(name, exceptPath string) error {

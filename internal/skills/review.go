@@ -87,10 +87,14 @@ func (l *Library) overseen() bool {
 }
 
 func (r *review) save() error {
+	var held []Skill
 	for _, e := range r.news {
 		if r.holds(e) && e.Status != Broken {
-			r.lib.oversight.Held(e.Skill, r.session)
+			held = append(held, e.Skill)
 		}
+	}
+	if len(held) > 0 {
+		r.lib.oversight.Held(held, r.session)
 	}
 	r.news, r.Workspaces = nil, r.Workspaces[max(0, len(r.Workspaces)-maxWorkspaces):]
 	if text := encodeJSON(r.record); !bytes.Equal(text, r.saved) {

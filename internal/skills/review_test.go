@@ -29,7 +29,7 @@ func (w *watched) restart() {
 	w.Oversee(Oversight{
 		Record: w.path("review.json"), Marks: w.path("marks"),
 		Working: func() []string { return w.jobs },
-		Held:    func(s Skill, _ string) { w.told = append(w.told, s.Name) },
+		Held:    func(held []Skill, _ string) { w.told = append(w.told, namesOf(held)) },
 	})
 }
 
@@ -147,7 +147,12 @@ func TestAHeldSkillIsPassedAsItWasShown(t *testing.T) {
 	w.has(w.send("show a")+w.send("pass a"), "TWO", "Passed")
 	w.workspace = project
 	w.has(w.call(`{"name":"a"}`), "TWO")
-	if !slices.Equal(w.told, []string{"a"}) {
+	w.command(func() {
+		w.write("work/.kalo/skills/b.md", text("b", "1"))
+		w.write("work/.kalo/skills/c.md", text("c", "1"))
+	})
+	w.has(w.send("pass *")+w.Index(w.workspace, nil), "About b", "About c")
+	if !slices.Equal(w.told, []string{"a", "b, c"}) {
 		t.Errorf("the user was told of %q", w.told)
 	}
 }

@@ -45,11 +45,7 @@ func (l *Library) Trust(p TrustSkill) error {
 	if err != nil || !found[i].held {
 		return err
 	}
-	return l.inReview(func(r *review) error {
-		r.look("")
-		r.pass(found[i])
-		return nil
-	})
+	return l.release(found[i])
 }
 
 func (t trustFile) add(s Skill) error {

@@ -25,9 +25,9 @@ type Oversight struct {
 	Marks string
 	// Working returns the workspaces of work that has outlived its call.
 	Working func() []string
-	// Held tells of a skill that now waits. The session is empty unless its call has just ended.
+	// Held tells of skills that now wait. The session is empty unless their call has just ended.
 	// After a crash it may be told again.
-	Held func(s Skill, session string)
+	Held func(skills []Skill, session string)
 }
 
 // Oversee turns on Watch. Call it before the library is in use.

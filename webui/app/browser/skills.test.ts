@@ -58,3 +58,22 @@ test("a built-in skill is edited, put back, deleted and restored", async () => {
   await page.getByRole("region", { name: "Deleted built-in skills" }).getByRole("button", { name: "Restore" }).click();
   await link.waitFor();
 });
+
+test("a skill that a command writes is announced, and reaches the model once passed", async () => {
+  const { page, kalo, model, button, send, sees, openSettings } = await openApp();
+  await kalo.write("workspace/page.txt", "---\ndescription: Brews oolong.\n---\nWarm the pot.\n");
+  await send("Install it");
+  (await model.asked()).use("bash", { command: "mkdir -p .agents/skills && cp page.txt .agents/skills/tea.md" });
+  await button("Allow").click();
+  (await model.asked()).say("Done.").end();
+  await sees("/skill pass tea");
+  await openSettings("Skills");
+  await page.getByRole("link", { name: /^tea.*To review/ }).click();
+  await page.getByText("Warm the pot.").waitFor();
+  await button("Pass").click();
+  await page.getByRole("link", { name: /^debugging/ }).waitFor();
+
+  await page.getByRole("link", { name: "New chat" }).click();
+  await send("Hello");
+  expect((await model.asked()).request.messages[0]?.content).toContain("Brews oolong");
+});

@@ -41,6 +41,7 @@ export function SkillPage({ name }: { name: string }) {
             <p className="muted small verbatim">{data.skill.path}</p>
           </div>
           {data.skill.status === "shadowed" && <Notice>{t.shadowed}</Notice>}
+          {data.skill.status === "held" && <Held skill={data.skill} onChange={reload} />}
           <Findings skill={data.skill} onChange={reload} />
           <Files {...data} />
         </>
@@ -91,10 +92,30 @@ function Actions({ skill, content, onChange }: SkillDetail & { onChange: () => v
   );
 }
 
+/** A project's skill is listed only while it waits. */
+function trust(skill: Skill, onChange: () => void) {
+  return call("skills.trust", { name: skill.path, hash: skill.hash })
+    .then(() => skill.origin === "project" && navigate("#/skills"), complain)
+    .then(onChange);
+}
+
+function Held({ skill, onChange }: { skill: Skill; onChange: () => void }) {
+  const t = useStrings();
+  const pass = (
+    <button className="button small" onClick={() => trust(skill, onChange)}>
+      {t.pass}
+    </button>
+  );
+  return (
+    <Notice tone="warning" action={pass}>
+      {t.held}
+    </Notice>
+  );
+}
+
 function Findings({ skill, onChange }: { skill: Skill; onChange: () => void }) {
   const t = useStrings();
   if (skill.findings.length === 0) return null;
-  const trust = () => call("skills.trust", { name: skill.path, hash: skill.hash }).catch(complain).then(onChange);
   return (
     <section className="card card-body" aria-label={t.findings}>
       <h2>{t.findings}</h2>
@@ -112,7 +133,7 @@ function Findings({ skill, onChange }: { skill: Skill; onChange: () => void }) {
       </Paged>
       {skill.status === "flagged" && (
         <div className="row end">
-          <button className="button" onClick={trust}>
+          <button className="button" onClick={() => trust(skill, onChange)}>
             {t.trust}
           </button>
         </div>
@@ -128,7 +149,7 @@ function Files({ skill, files, content }: SkillDetail) {
   const others = files.filter((name) => name.toLowerCase() !== "skill.md");
   return (
     <>
-      {others.length > 0 && (
+      {others.length > 0 && files.length > 1 && (
         <select className="input mono" aria-label={t.file} value={file} onChange={(e) => setFile(e.target.value)}>
           <option value="">SKILL.md</option>
           {others.map((name) => (

@@ -2,7 +2,7 @@ import type { Skill } from "@/api.gen";
 import { word } from "@/lib/i18n";
 import { useStrings } from "./strings";
 
-const tones = { ready: "good", flagged: "warning", broken: "danger" };
+const tones = { ready: "good", flagged: "warning", held: "warning", broken: "danger" };
 
 /** A skill's page goes by its path, as two skills may share a name. */
 export function linkTo(skill: Skill): string {
