@@ -130,7 +130,7 @@ export function Editor({ path, place, onMissing }: Props) {
           {mode !== "source" && (
             <section className="kb-preview stack" aria-label={t.modes.preview}>
               <h2>{file?.note.title}</h2>
-              <Preview text={body} place={place} onMissing={onMissing} />
+              <Preview note={file?.note} text={body} place={place} onMissing={onMissing} />
             </section>
           )}
         </div>

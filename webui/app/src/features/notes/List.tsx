@@ -1,4 +1,4 @@
-import { Settings2 } from "lucide-react";
+import { Settings2, X } from "lucide-react";
 import { useState } from "react";
 import type { NoteDomain, NoteInfo, NoteOverview } from "@/api.gen";
 import { navigate } from "@/lib/route";
@@ -24,7 +24,12 @@ interface Props {
 export function List({ place, overview }: { place: Place; overview?: NoteOverview }) {
   const t = useStrings();
   const [query, setQuery] = useState("");
-  const filter = { domain: place.domain, unreviewed: place.view === "review", orphans: place.view === "orphans" };
+  const filter = {
+    domain: place.domain,
+    tag: place.tag,
+    unreviewed: place.view === "review",
+    orphans: place.view === "orphans",
+  };
   const domain = overview?.domains.find(({ name }) => name && name === place.domain);
   return (
     <section className="kb-list" aria-label={t.title}>
@@ -46,6 +51,12 @@ export function List({ place, overview }: { place: Place; overview?: NoteOvervie
         )}
       </div>
       <div className="scroller">
+        {place.tag && (
+          <p className="row">
+            <strong className="grow clip">#{place.tag}</strong>
+            <IconButton icon={X} label={t.views.all} onClick={() => navigate(beside({}, place.note))} />
+          </p>
+        )}
         {domain?.description && <p className="muted small">{domain.description}</p>}
         {!!overview?.problems.length && <Notice tone="warning">{overview.problems.join("\n")}</Notice>}
         {query.trim() ? (
@@ -119,7 +130,7 @@ function Hits({ place, filter, query }: Props & { query: string }) {
       {found.hits.map(({ path, line, text, title, why }, index) => (
         <a
           key={`${path}:${line}`}
-          href={beside(place, path, line)}
+          href={beside(place, path, { line: String(line) })}
           title={why}
           aria-current={path === place.note && String(line) === place.line}
         >

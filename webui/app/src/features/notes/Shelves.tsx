@@ -20,7 +20,11 @@ export function Shelves({ place, overview }: { place: Place; overview?: NoteOver
   const labelOf = useDomainLabel();
   const [adding, setAdding] = useState(false);
   const shelf = (to: Place, icon: ReactNode, label: string, count?: number) => (
-    <a key={hrefOf(to)} href={hrefOf(to)} aria-current={to.view === place.view && to.domain === place.domain}>
+    <a
+      key={hrefOf(to)}
+      href={hrefOf(to)}
+      aria-current={to.view === place.view && to.domain === place.domain && !place.tag}
+    >
       {icon}
       <span className="grow clip">{label}</span>
       {!!count && <span className="muted small">{count}</span>}

@@ -2,8 +2,11 @@
 export interface Place {
   view?: string;
   domain?: string;
+  tag?: string;
   note?: string;
   line?: string;
+  /** A heading or a block of the note, as a link names it. */
+  anchor?: string;
 }
 
 export function parsePlace(path: string): Place {
@@ -15,6 +18,6 @@ export function hrefOf(place: Place): string {
 }
 
 /** The address of a note, or of none, with the same list beside it. */
-export function beside({ view, domain }: Place, note?: string, line?: number): string {
-  return hrefOf({ view, domain, note, line: line?.toString() });
+export function beside({ view, domain, tag }: Place, note?: string, spot?: Pick<Place, "line" | "anchor">): string {
+  return hrefOf({ view, domain, tag, note, ...spot });
 }

@@ -49,6 +49,7 @@ export const useStrings = defineStrings(
     deleted: "Deleted",
     restore: "Restore",
     backlinks: "Linked from",
+    aliases: (names: string[]) => `Also called ${names.join(", ")}`,
     noSuchNote: "No note has this name. Click to write it.",
     graphOf: (shown: number, total: number) => `The ${shown} most linked of ${total} notes`,
     upkeepHelp:
@@ -113,6 +114,7 @@ export const useStrings = defineStrings(
     noVersions: "还没有副本。每次覆盖或删除笔记前都会保留一份。",
     deleted: "已删除",
     restore: "恢复",
+    aliases: (names) => `别名：${names.join("、")}`,
     backlinks: "反向链接",
     noSuchNote: "还没有这篇笔记，点击即可新建。",
     graphOf: (shown, total) => `${total} 篇笔记中链接最多的 ${shown} 篇`,
