@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"kalo/actors/session"
 	"kalo/internal/fold"
@@ -60,8 +61,18 @@ func (v *Service) Hints(o session.Occasion) []session.Hint {
 	return hints
 }
 
-func (v *Service) record(o session.Occasion, picked []recall.Pick) {
+// isRetry reports whether the same request has come within the hour.
+func (v *Service) isRetry(o session.Occasion) bool {
 	if last, _ := v.traced.Swap(o.Session, o.Entry); last == o.Entry {
+		return true
+	}
+	id, entry := o.Session, o.Entry // and not the request's text, which may be long
+	time.AfterFunc(time.Hour, func() { v.traced.CompareAndDelete(id, entry) })
+	return false
+}
+
+func (v *Service) record(o session.Occasion, picked []recall.Pick) {
+	if v.isRetry(o) {
 		return
 	}
 	if err := v.trace.Add(v.sessions.System.Now(), o.Text, picked); err != nil {

@@ -12,6 +12,8 @@ import (
 )
 
 const (
+	// maxFound bounds the answers that Find keeps: nobody asks again for a session that is gone.
+	maxFound = 2048
 	// maxDepth reaches <bucket>/subagent/<parent>, and ends any loop of links.
 	maxDepth = 3
 	// clockGrain is the coarsest step of a file system's clock: a folder that changed
@@ -39,6 +41,9 @@ func (l *Library) Find(id string) (file string, ok bool) {
 	})
 	if best.name == "" {
 		return "", false
+	}
+	if len(l.found) >= maxFound {
+		clear(l.found)
 	}
 	l.found[id] = best.path()
 	return best.path(), true
