@@ -82,6 +82,12 @@ FUZZTIME ?= 10s
 fuzz:
 	FUZZTIME=$(FUZZTIME) scripts/fuzz $(PACKAGES)
 
+DAYS ?= 30
+
+# The tag adds the build with a leak planted, which must be caught.
+soak:
+	cd e2e/soak && go test -tags soak -timeout 0 -days $(DAYS) $(if $(PROFILES),-profiles $(abspath $(PROFILES)))
+
 lint: lint-go lint-web lint-generated
 
 lint-go: $(GOLANGCI_LINT)
