@@ -69,7 +69,8 @@ func (f *copyFinder) find(secrets []string) []string {
 func (f *copyFinder) isCopy(path, secret string) bool {
 	name, ext := strings.TrimLeft(strings.ToLower(jsonfile.Meant(filepath.Base(path))), ".#"), filepath.Ext(secret)
 	rest, ok := strings.CutPrefix(name, strings.TrimSuffix(filepath.Base(secret), ext))
-	if !ok || !strings.Contains(rest, ext) && !slices.Contains([]string{".bak", ".old", ".orig"}, rest) {
+	longerWord := rest != "" && 'a' <= rest[0] && rest[0] <= 'z'
+	if !ok || longerWord || !strings.Contains(rest, ext) && !slices.Contains([]string{".bak", ".old", ".orig"}, rest) {
 		return false
 	}
 	return !f.named || filepath.Dir(secret) == f.dir && strings.IndexAny(rest, ". ") == 0
