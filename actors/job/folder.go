@@ -60,7 +60,7 @@ func during[T any](f folder, do func(turn) (T, error)) (result T, err error) {
 func (f folder) path(id, ending string) string { return filepath.Join(f.Dir, id+ending) }
 
 func (f folder) has(id, ending string) bool {
-	_, err := os.Stat(f.path(id, ending))
+	_, err := os.Lstat(f.path(id, ending))
 	return !errors.Is(err, fs.ErrNotExist)
 }
 

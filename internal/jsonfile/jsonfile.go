@@ -25,6 +25,15 @@ const MaxSize = 8 << 20
 // Read returns the text of a file of any format. A missing file is empty.
 // Errors leave it to the caller to name the file.
 func Read(path string) ([]byte, error) {
+	data, err := Bytes(path)
+	if err != nil || data == nil {
+		return nil, err
+	}
+	return Text(data)
+}
+
+// Bytes is Read without the decoding.
+func Bytes(path string) ([]byte, error) {
 	if info, err := os.Stat(path); err == nil && info.Size() > MaxSize {
 		return nil, fmt.Errorf("it is larger than the limit of %d MB", MaxSize>>20)
 	}
@@ -38,7 +47,7 @@ func Read(path string) ([]byte, error) {
 	if err != nil {
 		return nil, errors.Unwrap(err) // without the path, which the caller gives
 	}
-	return Text(data)
+	return data, nil
 }
 
 // Text returns a file's bytes as UTF-8, without any byte order mark.

@@ -41,14 +41,10 @@ func hashOf(data []byte) string {
 }
 
 func readSmall(path string) ([]byte, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() || info.Size() > maxFile {
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxFile) {
 		return nil, fmt.Errorf("not a plain file of at most %d KiB", maxFile>>10)
 	}
-	return os.ReadFile(path)
+	return jsonfile.Bytes(path)
 }
 
 // encode writes JSON for people to read, with < and & as they are.
