@@ -187,7 +187,9 @@ func (v *Service) ask(ctx context.Context, catalog *source.Catalog, s source.Sou
 		reading.Check.Status, reading.Check.Error = macro.StatusFailed, strings.TrimPrefix(err.Error(), s.ID+": ")
 	}
 	for _, row := range reply.Rows {
-		reading.Check.AsOf = max(reading.Check.AsOf, row.Date())
+		if row.Date() <= source.Day(now) { // an unlock is dated ahead
+			reading.Check.AsOf = max(reading.Check.AsOf, row.Date())
+		}
 		if len(reading.Rows) < maxShown {
 			reading.Rows = append(reading.Rows, row.Texts())
 		}

@@ -376,6 +376,7 @@ func TestProbeAndDoctor(t *testing.T) {
 	w.write(daily, `{"date":"2026-08-13","gold":1}`)
 	w.replay.Fail("fflow")
 	w.want(w.run("probe"), `sources.#(last.status=="ok")#|#`, "21", `sources.#(id=="stock_fund_flow").last.error`, `"push2his.eastmoney.com: HTTP 404"`)
+	w.want(w.run("get stock_lift"), "check.as_of", `"2026-07-11"`)
 	w.want(w.run("probe btc"), "sources.#.id", `["btc"]`)
 	asked := w.replay.Count("")
 	w.want(w.run("doctor"), `sources.#(last.status=="failed")#.id`, `["stock_fund_flow"]`, "history.behind", "4")

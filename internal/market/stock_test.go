@@ -18,7 +18,7 @@ func TestCodesAsPeopleTypeThem(t *testing.T) {
 	for code, spellings := range map[string][]string{
 		"600519": {"600519", "sh600519", "SH600519", "600519.SH", "600519.ss", "sh.600519", "６００５１９", "贵州茅台", "茅台", "GZMT"},
 		"000002": {"sz000002", "万科A", "万 科 a"},
-		"920185": {"bj920185", "920185.BJ", "贝特瑞"},
+		"920185": {"bj920185", "920185.BJ", "835185", "贝特瑞"},
 	} {
 		for _, typed := range spellings {
 			w.want(w.run("filing list "+typed+" --type q1"), "code", `"`+code+`"`)

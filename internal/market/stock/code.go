@@ -65,8 +65,24 @@ func (d Desk) Resolve(ctx context.Context, typed string) (Code, error) {
 			return "", fault.Invalid.Errorf("%s is not a company; the share with that number is %s%s", text, code.Exchange(), code)
 		}
 	}
-	return code, nil
+	return d.renumbered(ctx, code), nil
 }
+
+// renumbered returns the 920 code that has replaced an older one in Beijing, where cninfo's id for the company still holds that.
+func (d Desk) renumbered(ctx context.Context, code Code) Code {
+	if code.Exchange() != "bj" || code[:2] == "92" {
+		return code
+	}
+	list, _ := d.Catalog.Table(ctx, "stock_list", source.Query{Fresh: d.Fresh}) // without it, the code stays as typed
+	for _, row := range list.Rows {
+		if row.Text("org") == "gfbj0"+string(code) && isCode(row.Text("code")) {
+			return Code(row.Text("code"))
+		}
+	}
+	return code
+}
+
+func isCode(text string) bool { return len(text) == 6 && codePattern().MatchString(text) }
 
 // squeeze evens out case, spaces and full-width letters, which names such as 万 科Ａ have.
 func squeeze(text string) string { return strings.Join(strings.Fields(fold.String(text)), "") }
@@ -79,7 +95,7 @@ func (d Desk) search(ctx context.Context, name string) (Code, error) {
 	var exact, partial []source.Row
 	for _, row := range list.Rows {
 		switch listed := squeeze(row.Text("name")); {
-		case !codePattern().MatchString(row.Text("code")) || len(row.Text("code")) != 6:
+		case !isCode(row.Text("code")):
 		case listed == name || row.Text("pinyin") == name:
 			exact = append(exact, row)
 		case strings.Contains(listed, name):
