@@ -18,10 +18,8 @@ func (d Document) With(key, value string) string {
 	if !d.HasBlock() {
 		return text[:len(text)-len(d.Body)] + "---" + newline + line + "---" + newline + d.Body
 	}
-	found, margin := false, ""
+	found := false
 	for _, f := range slices.Backward(d.fields) {
-		head := text[f.start:f.value]
-		margin = head[:len(head)-len(strings.TrimLeft(head, " \t"))]
 		if strings.EqualFold(f.key, key) {
 			found, text = true, text[:f.value]+" "+value+tail(text[f.value:f.end])+text[f.end:]
 		}
@@ -29,7 +27,11 @@ func (d Document) With(key, value string) string {
 	if found {
 		return text
 	}
-	return text[:d.closer] + margin + line + text[d.closer:]
+	if len(d.fields) > 0 { // a line that is further in than the last field would be part of it
+		last := text[d.fields[len(d.fields)-1].start:]
+		line = last[:len(last)-len(strings.TrimLeft(last, " \t"))] + line
+	}
+	return text[:d.closer] + line + text[d.closer:]
 }
 
 // HeadWith returns the block alone, dashes included, with one field set.

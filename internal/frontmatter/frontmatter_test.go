@@ -43,6 +43,7 @@ func TestSet(t *testing.T) {
 		{"CR alone is a line end too", "---\rk: old # why\r---\rB", "---\rk: new # why\r---\rB"},
 		{"a value of several lines goes whole", "---\nk:\n- a\n- b\n# c\n---\n", "---\nk: new\n# c\n---\n"},
 		{"a field given twice cannot keep its old value", "---\nk: a\nk: b\n---\n", "---\nk: new\nk: new\n---\n"},
+		{"a new field is no further in than the last", "---\n a: 1\nb: 2\n---\n", "---\n a: 1\nb: 2\nk: new\n---\n"},
 		{"a new block goes after the byte order mark", "\uFEFF# T\n", "\uFEFF---\nk: new\n---\n# T\n"},
 	}
 	for _, tt := range tests {

@@ -53,8 +53,11 @@ func parse(slug, text string, modified time.Time) (*Memory, error) {
 		Slug: slug, Title: doc.Get("title"), Tags: append([]string{}, doc.List("tags")...), Content: strings.TrimSpace(doc.Body),
 		Updated: modified, Pinned: strings.EqualFold(doc.Get("_pinned"), "true"), Version: digest(text), kind: doc.Get("type"),
 	}
-	if updated, err := time.Parse(time.RFC3339, doc.Get("updated")); err == nil {
-		m.Updated = updated
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
+		if updated, err := time.ParseInLocation(layout, strings.Replace(doc.Get("updated"), " ", "T", 1), time.Local); err == nil {
+			m.Updated = updated
+			break
+		}
 	}
 	seal := seal(m.Title, m.Tags, m.Content)
 	if doc.Get("_seal") == seal {

@@ -64,7 +64,7 @@ func (d MemoryDraft) Clean() (MemoryDraft, error) {
 		return d, fault.Invalid.Errorf("a memory needs a title and content")
 	case utf8.RuneCountInString(d.Title) > maxTitle || len(d.Tags) > maxTags || len(all) > maxContentBytes:
 		return d, fault.TooLarge.Errorf("a memory may have %d characters of title, %d tags and %d KB in all; keep long text as a note", maxTitle, maxTags, maxContentBytes>>10)
-	case !utf8.ValidString(all) || strings.ContainsRune(all, 0):
+	case !utf8.ValidString(d.Title) || !utf8.ValidString(d.Content) || !utf8.ValidString(all) || strings.ContainsRune(all, 0):
 		return d, fault.Invalid.Errorf("a memory must be UTF-8 text, with no NUL")
 	}
 	return d, checkSlug(d.Slug)

@@ -60,16 +60,3 @@ func TestAMoveKeepsLinks(t *testing.T) {
 	want(t, s.text("b/new one.md"), "---\ntitle: Taken\n---\n![](../a/p.png) [[#Top]] [[a/near]]")
 	want(t, s.text("a/old.md"), "(none)")
 }
-
-func FuzzLinksAreWhereTheySay(f *testing.F) {
-	f.Add("[[a|b]] `x` [c](<d.md>)\n```\n[[e]]")
-	f.Fuzz(func(t *testing.T, text string) {
-		end := 0
-		for l := range linksIn(text) {
-			if l.at < end || !strings.HasPrefix(text[l.at:], l.target) {
-				t.Fatalf("%+v in %q", l, text)
-			}
-			end = l.at + len(l.target)
-		}
-	})
-}

@@ -33,3 +33,12 @@ func FuzzACardReadsBackAsItWasSaved(f *testing.F) {
 		}
 	})
 }
+
+func TestATimeReadsAlikeAsEditorsWriteIt(t *testing.T) {
+	want := time.Date(2026, 9, 3, 12, 15, 0, 0, time.Local)
+	for _, layout := range []string{time.RFC3339, "2006-01-02 15:04:05.000-0700", time.DateTime, "2006-01-02T15:04"} {
+		if m, err := parse("a", "---\ntitle: a\nupdated: "+want.Format(layout)+"\n---\n", time.Time{}); err != nil || !m.Updated.Equal(want) {
+			t.Errorf("%s gives %+v, %v", layout, m, err)
+		}
+	}
+}
