@@ -10,6 +10,7 @@ import (
 
 	"kalo/actors/session"
 	"kalo/internal/chatsearch"
+	"kalo/internal/clip"
 	"kalo/internal/command"
 	"kalo/internal/fault"
 	"kalo/internal/memories"
@@ -99,7 +100,7 @@ func (v *Service) recallCommand(_ context.Context, in command.Invocation) (comma
 	var rows []string
 	add := func(kind string, lit []Recollection) {
 		for _, r := range lit {
-			row := fmt.Sprintf("- %.2f %s %s %s", r.Score, kind, command.Code(r.Name), memories.Shorten(r.Title, titleCharacters))
+			row := fmt.Sprintf("- %.2f %s %s %s", r.Score, kind, command.Code(r.Name), clip.Runes(r.Title, titleCharacters))
 			if r.Spread > 0 {
 				row += fmt.Sprintf(" (%.2f by association)", r.Spread)
 			}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"kalo/actors/session"
+	"kalo/internal/clip"
 	"kalo/internal/fold"
 	"kalo/internal/memories"
 	"kalo/internal/recall"
@@ -43,13 +44,13 @@ func (v *Service) Hints(o session.Occasion) []session.Hint {
 		}
 		picked = append(picked, recall.Pick{Key: m.Slug, Score: round(m.Score()), Body: true})
 		if !whole[m.Slug] {
-			hints = append(hints, session.Hint{Name: "Memory " + m.Slug, Text: m.Title + "\n" + memories.Shorten(m.Content, maxCardText)})
+			hints = append(hints, session.Hint{Name: "Memory " + m.Slug, Text: m.Title + "\n" + clip.Runes(m.Content, maxCardText)})
 		}
 	}
 	if fits := v.rankSkills(o.Workspace, o.Text); len(fits) > 0 && fits[0].Given {
 		if body, err := v.skills.Body(o.Workspace, fits[0].Name); err == nil {
 			picked = append(picked, recall.Pick{Key: "skill/" + fits[0].Name, Score: fits[0].Score, Body: true})
-			if start := memories.Shorten(body, maxSkillText); start != body {
+			if start := clip.Runes(body, maxSkillText); start != body {
 				body = start + "\n[The skill tool has the rest.]"
 			}
 			hints = append(hints, session.Hint{Name: "Skill " + fits[0].Name, Text: body})
@@ -89,7 +90,7 @@ func standing(snapshot *memories.Snapshot) (text string, whole map[string]bool) 
 			continue
 		}
 		content := strings.Join(strings.Fields(m.Content), " ")
-		start := memories.Shorten(content, maxRuleText)
+		start := clip.Runes(content, maxRuleText)
 		line := fmt.Sprintf("- [%s] %s: %s", m.Slug, m.Title, start)
 		if room -= len([]rune(line)); room < 0 {
 			lines = append(lines, fmt.Sprintf("[%d more do not fit; memory_list has them.]", len(snapshot.Standing)-i))

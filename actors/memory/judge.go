@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"kalo/internal/clip"
 	"kalo/internal/frontmatter"
 	"kalo/internal/memories"
 	"kalo/internal/transcript"
@@ -93,7 +94,7 @@ func (j judge) fact(args saveArgs) (MemoryProposal, error) {
 // titleOf returns a title for a memory that was given none.
 func titleOf(content string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(content), "\n")
-	return memories.Shorten(line, titleCharacters)
+	return clip.Runes(line, titleCharacters)
 }
 
 type skillArgs struct {
@@ -132,7 +133,7 @@ func (j judge) skill(args skillArgs) (MemoryProposal, error) {
 
 // line makes a model's text one line, of bounded length and with no secret.
 func (j judge) line(text string) string {
-	return memories.Shorten(strings.Join(strings.Fields(j.svc.sessions.Tools.Mask(text)), " "), maxDescription)
+	return clip.Runes(strings.Join(strings.Fields(j.svc.sessions.Tools.Mask(text)), " "), maxDescription)
 }
 
 func (j judge) removals(names []string, staying string) (map[string]string, error) {

@@ -12,6 +12,7 @@ import (
 
 	"kalo/actors"
 	"kalo/internal/attach"
+	"kalo/internal/clip"
 	"kalo/internal/llm"
 	"kalo/internal/memories"
 	"kalo/internal/skills"
@@ -171,7 +172,7 @@ func (v *Service) describeRelated(typed []string) string {
 	always := v.cards.Recent().Standing
 	var rows []string
 	for _, m := range append(related, always[:min(len(always), maxRelated)]...) {
-		row := fmt.Sprintf("- slug %s: %s: %q", m.Slug, m.Title, memories.Shorten(m.Content, maxRuleText))
+		row := fmt.Sprintf("- slug %s: %s: %q", m.Slug, m.Title, clip.Runes(m.Content, maxRuleText))
 		if m.Flagged() == "" && !slices.Contains(rows, row) {
 			rows = append(rows, row)
 		}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"kalo/internal/chatsearch"
+	"kalo/internal/clip"
 	"kalo/internal/memories"
 	"kalo/internal/toolspec"
 )
@@ -148,7 +149,7 @@ func (v *Service) search(ctx context.Context, call toolspec.Call) (toolspec.Resu
 			parts = append(parts, "[There are more; narrow the query, or pass a larger limit.]")
 			break
 		}
-		parts = append(parts, fmt.Sprintf("## [%s] %s\n%s", m.Slug, m.Title, memories.Shorten(m.Content, maxFoundText)))
+		parts = append(parts, fmt.Sprintf("## [%s] %s\n%s", m.Slug, m.Title, clip.Runes(m.Content, maxFoundText)))
 	}
 	return toolspec.Result{Text: cmp.Or(strings.Join(parts, "\n\n"), "No memory matches. Try other words, or chats: true.")}, nil
 }

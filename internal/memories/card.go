@@ -17,6 +17,7 @@ import (
 	"time"
 	"unicode"
 
+	"kalo/internal/clip"
 	"kalo/internal/frontmatter"
 	"kalo/internal/recall"
 	"kalo/internal/skills/scan"
@@ -103,23 +104,13 @@ func (m *Memory) HasTag(tag string) bool {
 // Summary returns the start of the card's first line.
 func (m *Memory) Summary() string {
 	line, _, _ := strings.Cut(m.Content, "\n")
-	return Shorten(strings.TrimLeft(line, "# "), maxSummary)
-}
-
-// Shorten cuts text to so many characters, and marks the cut.
-func Shorten(text string, characters int) string {
-	for i := range text {
-		if characters--; characters < 0 {
-			return text[:i] + "…"
-		}
-	}
-	return text
+	return clip.Runes(strings.TrimLeft(line, "# "), maxSummary)
 }
 
 // SlugOf returns the name of the file for a title. Letters of any script are kept.
 func SlugOf(title string) string {
 	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	slug := strings.TrimRight(Shorten(strings.Join(words, "-"), maxSlug), "-…")
+	slug := strings.TrimRight(clip.Runes(strings.Join(words, "-"), maxSlug), "-…")
 	return cmp.Or(slug, "m-"+digest(title))
 }
 

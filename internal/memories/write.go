@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"kalo/internal/atomicfile"
+	"kalo/internal/clip"
 	"kalo/internal/fault"
 	"kalo/internal/frontmatter"
 )
@@ -206,7 +207,7 @@ func (s *Store) Delete(slug, version string) error {
 func (s *Store) keep(slug string) error {
 	data, err := os.ReadFile(s.Path(slug))
 	if err == nil {
-		err = atomicfile.Write(filepath.Join(s.dir, ".trash", Shorten(slug, maxSlug-10)+"."+digest(string(data))+".md"), data, 0o600)
+		err = atomicfile.Write(filepath.Join(s.dir, ".trash", clip.Runes(slug, maxSlug-10)+"."+digest(string(data))+".md"), data, 0o600)
 	}
 	if err != nil {
 		return fault.Unavailable.Errorf("the memory %s is left as it is, since no copy could be put in the trash: %w", slug, err)

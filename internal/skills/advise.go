@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"kalo/internal/clip"
 	"kalo/internal/command"
 	"kalo/internal/toolspec"
 )
@@ -32,7 +33,7 @@ func (l *Library) Index(workspace string, _ command.Values) string {
 		for _, e := range all {
 			line := "- " + e.Name
 			if width > 0 {
-				line += ": " + shorten(e.Description, width)
+				line += ": " + clip.Runes(e.Description, width)
 			}
 			if size += len(line) + 1; size > maxIndexBytes {
 				break
@@ -44,15 +45,6 @@ func (l *Library) Index(workspace string, _ command.Values) string {
 		}
 	}
 	return indexPreface + strings.Join(lines, "\n") + fmt.Sprintf("\n[%d more do not fit.]", len(all)-len(lines))
-}
-
-func shorten(text string, width int) string {
-	for i := range text {
-		if width--; width < 0 {
-			return text[:i] + "…"
-		}
-	}
-	return text
 }
 
 // Loaded returns the instructions of the skills that the user has loaded into a session.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"kalo/internal/clip"
 	"kalo/internal/command"
 	"kalo/internal/fault"
 	"kalo/internal/toolspec"
@@ -80,7 +81,7 @@ func (l *Library) listText(workspace string, loaded []string) string {
 		if s.Status == Ready && indexOf(loaded, s.Name) >= 0 {
 			notes += ", loaded"
 		}
-		lines = append(lines, fmt.Sprintf("- `%s` (%s): %s", s.Name, notes, cmp.Or(s.obstacle(), shorten(s.Description, 160))))
+		lines = append(lines, fmt.Sprintf("- `%s` (%s): %s", s.Name, notes, cmp.Or(s.obstacle(), clip.Runes(s.Description, 160))))
 	}
 	for _, problem := range catalog.Problems {
 		lines = append(lines, "- "+problem)
@@ -103,7 +104,7 @@ func (l *Library) show(workspace, name string) (command.Reply, error) {
 		text += fmt.Sprintf("\n- `%s` %s", Where(f), f.Reason)
 	}
 	if others := slices.DeleteFunc(detail.Files, func(name string) bool { return strings.EqualFold(name, mainFile) }); s.Status == Held && len(others) > 0 {
-		text += "\nIts files include " + command.Code(shorten(strings.Join(others, ", "), 2000)) + "; the Skills page shows each."
+		text += "\nIts files include " + command.Code(clip.Runes(strings.Join(others, ", "), 2000)) + "; the Skills page shows each."
 	}
 	quoted := "\n" + strings.TrimSpace(toolspec.Clip(detail.Content, maxMainBytes))
 	reply := command.Reply{Text: strings.TrimSpace(text) + "\n" + strings.ReplaceAll(quoted, "\n", "\n    ")}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"kalo/internal/clip"
 	"kalo/internal/command"
 	"kalo/internal/fault"
 )
@@ -21,7 +22,7 @@ func HeldNotice(held []Skill) string {
 	}
 	return fmt.Sprintf("%d skills changed while a tool was running, so the model does not get them: %s. "+
 		"Read each with “/skill show NAME” and allow it with “/skill pass NAME”, or use the Skills page. In their project, “/skill pass *” allows all.",
-		len(held), shorten(namesOf(held), 500))
+		len(held), clip.Runes(namesOf(held), 500))
 }
 
 func namesOf(skills []Skill) string {
