@@ -99,6 +99,7 @@ func (v *Service) SlashCommands() []command.Command {
 		row("goal", "[CONDITION|clear]", "Work until a separate judge finds the condition met", v.goalCommand),
 		existing(row("undo", "[force]", "Put back the files that the last turn changed", v.undoCommand)),
 		existing(row("compact", "[FOCUS]", "Replace older messages by a summary, for the model only", v.compactCommand)),
+		existing(row("context", "[fold]", "Show what the model sees, or replace finished tasks' calls by summaries", v.contextCommand)),
 		row("tokens", "", "Show the tokens and money spent", v.tokensCommand),
 		{Name: "history", Help: "List the latest sessions", Conversation: command.Optional, Run: v.historyCommand},
 		{Name: "view", Usage: "SESSION", Help: "Show the end of another session", Conversation: command.Optional, Run: v.viewCommand},

@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"kalo/actors"
@@ -31,13 +32,16 @@ var summaryPrompt string
 // compactContext answers with compacted or refused.
 type compactContext struct {
 	request
-	// Summarise skips the cheap remedy of leaving out old results.
+	// Summarise skips the remedies that need no model.
 	Summarise bool   `json:"summarise,omitempty"`
 	Focus     string `json:"focus,omitempty"`
+	// Task is the entry with which the running task began.
+	Task string `json:"task,omitempty"`
 }
 
 type compacted struct {
-	Entry *transcript.Entry `json:"entry"` // nil if there was nothing to drop
+	Folds []fold            `json:"folds,omitempty"` // made before Entry
+	Entry *transcript.Entry `json:"entry"`           // nil if there was nothing else to drop
 	Model string            `json:"model,omitempty"`
 	// TooLong is the id of a message that would not fit whatever else were dropped.
 	TooLong string `json:"tooLong,omitempty"`
@@ -54,7 +58,7 @@ func (c *session) makeRoom(s *actors.Step, reason string) {
 		c.abort(s, Failed, "Compacting did not make enough room; start a /new session, or pick a larger /model. The cause: "+reason)
 		return
 	}
-	s.Start(compactContext{request: c.request(), Summarise: c.Turn.Compactions > 0})
+	s.Start(compactContext{request: c.request(), Summarise: c.Turn.Compactions > 0, Task: c.Turn.First})
 }
 
 func (c *session) compacted(s *actors.Step, m compacted) {
@@ -66,6 +70,9 @@ func (c *session) compacted(s *actors.Step, m compacted) {
 	}
 	c.Turn.Compactions++
 	c.Turn.Failures = 0
+	if len(m.Folds) > 0 {
+		c.record(s, custom(typeFolds, m.Folds))
+	}
 	if m.Entry != nil {
 		c.record(s, *m.Entry)
 		c.charge(s, "compaction", m.Model, m.Entry.Usage)
@@ -101,12 +108,9 @@ func (v *Service) shrink(ctx context.Context, id string, e compactContext) (comp
 		return compacted{TooLong: h.items[n-1].id}, nil
 	}
 
-	// Stubs cost the cache as a summary does, so they must free enough to last.
-	if end := len(h.items) - keepResults; !e.Summarise && end > 0 {
-		trial := historyOf(log.Path(e.Leaf), v.scratch(id))
-		end = trial.firstRecorded(end)
-		if trial.stub(end, v.scratch(id)); 2*estimate(trial.fit(room).items) <= min(room, estimate(h.items)) {
-			return compacted{Entry: new(custom(typeStub, trial.items[end].id))}, nil
+	if !e.Summarise {
+		if thinned, ok := historyOf(log.Path(e.Leaf), v.scratch(id)).thin(e.Task, room, v.scratch(id)); ok {
+			return thinned, nil
 		}
 	}
 
@@ -123,6 +127,29 @@ func (v *Service) shrink(ctx context.Context, id string, e compactContext) (comp
 		entry.FirstKeptEntryID = h.items[cut].id
 	}
 	return compacted{Entry: entry, Model: req.Model.Ref()}, nil
+}
+
+// thin makes room with no model: it folds the finished tasks and, if that is
+// too little, stubs old results too. Either costs the cache as a summary
+// does, so it is not ok unless it frees enough to last.
+func (h *history) thin(task string, room int, scratch *scratch) (thinned compacted, ok bool) {
+	size := func() int { return estimate((&history{items: slices.Clone(h.items)}).fit(room).items) }
+	target := min(room, size()) / 2
+
+	// If a compaction has taken the task's start, all that is left belongs to it.
+	if thinned.Folds, _ = foldsOf(h.items[:max(0, h.index(task))]); len(thinned.Folds) > 0 {
+		if h.fold(byFirst(thinned.Folds)); size() <= target {
+			return thinned, true
+		}
+	}
+	end := len(h.items) - keepResults
+	if end <= 0 {
+		return thinned, false
+	}
+	end = h.firstRecorded(end)
+	h.stub(end, scratch)
+	thinned.Entry = new(custom(typeStub, h.items[end].id))
+	return thinned, size() <= target
 }
 
 // firstRecorded returns the first index from i on whose item has an entry of

@@ -28,6 +28,7 @@ const (
 	typeNote      = "kalo-note"       // Note
 	typeReport    = "kalo-report"     // Report
 	typeBriefing  = "kalo-briefing"   // []section
+	typeFolds     = "kalo-folds"      // []fold
 	typeStub      = "kalo-stub"       // string: long results before this entry are left out
 	typeWithheld  = "kalo-withheld"   // string: all from this entry to here is left out
 	typeNoImages  = "kalo-no-images"  // null: images before here are left out
@@ -182,6 +183,8 @@ func (f *facts) applyCustom(e *transcript.Entry) {
 		maps.Copy(values, dataOf[command.Values](e))
 		maps.DeleteFunc(values, func(_, value string) bool { return value == "" })
 		f.Values = values
+	case typeFolds:
+		f.Context = 0
 	case typeAside:
 		f.Error = ""
 	case typeReport:

@@ -16,7 +16,7 @@ const stubOver = 600
 // history is what a model sees of a transcript.
 //
 // Providers cache a request's prefix, so a new entry may only add to the end.
-// The exceptions are a compaction, a batch of stubs, and what a provider refused.
+// The exceptions are a compaction, a batch of folds or stubs, and what a provider refused.
 type history struct {
 	items []item
 	// system is the first briefing, which ends the system prompt; told is all
@@ -44,6 +44,8 @@ func historyOf(path []*transcript.Entry, scratch *scratch) *history {
 			if !kept {
 				h.brief(dataOf[[]section](e))
 			}
+		case typeFolds:
+			h.fold(scratch.foldsIn(e))
 		case typeStub:
 			h.stub(h.index(dataOf[string](e)), scratch)
 		case typeWithheld:
@@ -103,7 +105,7 @@ func (h *history) withhold(id string) {
 		if it.message.Role == transcript.RoleAssistant {
 			break
 		}
-		if it.message.Role == transcript.RoleToolResult {
+		if it.message.Role == transcript.RoleToolResult || it.isTaskSummary() {
 			h.rewrite(i, transcript.Text("[This result is left out: the provider refused a request that held it.]"))
 		}
 	}

@@ -67,6 +67,8 @@ func noteOf(e *transcript.Entry) (Note, bool) {
 	switch {
 	case e.Type == transcript.TypeCompaction:
 		return Note{Kind: "compaction", Text: e.Summary}, true
+	case e.CustomType == typeFolds:
+		return Note{Kind: "compaction", Text: describeFolds(dataOf[[]fold](e))}, true
 	case e.CustomType == typeNote:
 		return dataOf[Note](e), true
 	case e.CustomType == typeReport:

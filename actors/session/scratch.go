@@ -14,6 +14,7 @@ type scratch struct {
 	draft *draft
 	// stubs keeps their addresses stable, so that each is encoded once.
 	stubs map[*transcript.Message]*transcript.Message
+	folds sync.Map // likewise, by *transcript.Entry
 }
 
 type draft struct {

@@ -1,4 +1,4 @@
-import { Folder, FolderTree, Shrink, ZoomIn, ZoomOut } from "lucide-react";
+import { Folder, FolderTree, FoldVertical, Layers, Shrink, ZoomIn, ZoomOut } from "lucide-react";
 import { useCommands } from "@/lib/commands";
 import { baseName, compact } from "@/lib/format";
 import { useStore } from "@/lib/store";
@@ -23,6 +23,8 @@ export function ChatHeader({ view }: { view: View }) {
     { label: t.files, icon: FolderTree, keys: "Mod+Shift+E", run: switchFiles },
     ...[
       ...commands,
+      { label: t.showLayers, icon: Layers, run: () => send({ session: view.id, text: "/context" }) },
+      { label: t.foldTasks, icon: FoldVertical, run: () => send({ session: view.id, text: "/context fold" }) },
       { label: t.compact, icon: Shrink, run: shrink },
       { label: t.zoomIn, icon: ZoomIn, run: () => setZoom(percent + 10) },
       { label: t.zoomOut, icon: ZoomOut, run: () => setZoom(percent - 10) },

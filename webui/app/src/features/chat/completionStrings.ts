@@ -20,6 +20,7 @@ export const useCompletionStrings = defineStrings(
     },
     commands: {
       compact: "把较早的消息压缩成摘要，只影响模型看到的内容",
+      context: "查看上下文各层的大小；fold 把已完成任务的调用换成摘要",
       delete: "把一个对话移到回收文件夹",
       find: "按名称查找你的文件",
       goal: "持续工作，直到独立的评审认定目标达成",
