@@ -89,7 +89,7 @@ func (t *toolbox) fetch(ctx context.Context, address string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := readable(response.body, response.contentType, response.url)
+	text, err := readable(response.body, response.header.Get("Content-Type"), response.url)
 	switch {
 	case response.status >= http.StatusMultipleChoices:
 		return "", fmt.Errorf("the server answered %d %s\n%s", response.status, http.StatusText(response.status), toolspec.Clip(text, maxErrorText))

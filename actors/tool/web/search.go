@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"kalo/config"
@@ -22,6 +23,11 @@ const (
 	maxHits        = 8
 	maxHitText     = 1500 // bytes
 	maxQueryLength = 400  // characters; Brave takes no more
+	maxBraveWords  = 50
+
+	// A reply may ask for 16 searches at once, and Brave's smallest plan takes one a second.
+	searchTries   = 16
+	maxSearchWait = 2 * time.Second
 )
 
 // hit is a result, in the words of all three providers.
@@ -64,18 +70,53 @@ func parseQuery(call toolspec.Call) (string, error) {
 	return query, nil
 }
 
-func (t *toolbox) search(ctx context.Context, settings config.Settings, query string) ([]hit, error) {
+// ask sends a query until it is no longer told to wait a moment.
+func (t *toolbox) ask(ctx context.Context, settings config.Settings, query string) (reply, error) {
+	for try := 1; ; try++ {
+		response, err := t.askOnce(ctx, settings, query)
+		if err != nil || response.status != http.StatusTooManyRequests || try == searchTries {
+			return response, err
+		}
+		wait, stated := quotaReset(response.header)
+		if !stated || wait > maxSearchWait {
+			return response, nil
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return reply{}, ctx.Err()
+		}
+	}
+}
+
+// quotaReset returns when the last of the spent quotas is renewed. Brave lists one for the second and one for the month.
+func quotaReset(header http.Header) (wait time.Duration, stated bool) {
+	remaining := strings.Split(header.Get("X-Ratelimit-Remaining"), ",")
+	for i, reset := range strings.Split(header.Get("X-Ratelimit-Reset"), ",") {
+		seconds, err := strconv.ParseUint(strings.TrimSpace(reset), 10, 32)
+		if err == nil && i < len(remaining) && strings.TrimSpace(remaining[i]) == "0" {
+			wait, stated = max(wait, time.Duration(seconds)*time.Second), true
+		}
+	}
+	return wait, stated
+}
+
+func (t *toolbox) askOnce(ctx context.Context, settings config.Settings, query string) (reply, error) {
 	request, err := searchRequest(ctx, settings, query)
 	if err != nil {
-		return nil, withoutURL(err)
+		return reply{}, withoutURL(err)
 	}
 	request.Header.Set("Accept", "application/json")
-	response, err := exchange(&http.Client{
+	return exchange(&http.Client{
 		Transport: transport{t.network, policy{offline: settings.Offline, trusted: true}},
 		Timeout:   timeout,
 		// A redirect would carry the key to whoever it names.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}, request)
+}
+
+func (t *toolbox) search(ctx context.Context, settings config.Settings, query string) ([]hit, error) {
+	response, err := t.ask(ctx, settings, query)
 	if err != nil {
 		return nil, err
 	}
@@ -86,9 +127,14 @@ func (t *toolbox) search(ctx context.Context, settings config.Settings, query st
 	var answer struct {
 		Results []hit
 		Web     struct{ Results []hit }
+		// Unresponsive are the engines that failed SearXNG, which answers 200 even if all did.
+		Unresponsive []json.RawMessage `json:"unresponsive_engines"`
 	}
 	if json.Unmarshal(response.body, &answer) != nil {
 		return nil, fmt.Errorf("%s did not answer with search results; ask the user to check search.url in config.yaml", settings.Search.Provider)
+	}
+	if len(answer.Results) == 0 && len(answer.Unresponsive) > 0 {
+		return nil, fmt.Errorf("nothing was found, but %d of SearXNG's engines did not answer; try again later", len(answer.Unresponsive))
 	}
 	return append(answer.Results, answer.Web.Results...), nil
 }
@@ -104,6 +150,9 @@ func searchRequest(ctx context.Context, settings config.Settings, query string) 
 	case provider == "searxng" && search.URL != "":
 		address = endpoint("", "/search") + "?" + url.Values{"q": {query}, "format": {"json"}}.Encode()
 	case provider == "brave" && search.Key != "":
+		if len(strings.Fields(query)) > maxBraveWords {
+			return nil, fmt.Errorf("a query may have %d words; shorten it", maxBraveWords)
+		}
 		values := url.Values{"q": {query}, "count": {strconv.Itoa(maxHits)}, "text_decorations": {"false"}}
 		address = endpoint("https://api.search.brave.com", "/res/v1/web/search") + "?" + values.Encode()
 		header.Set("X-Subscription-Token", search.Key)

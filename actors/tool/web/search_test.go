@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 )
 
@@ -74,4 +75,36 @@ func TestSearchFollowsTheSettings(t *testing.T) {
 	if expect(t, f.search("searxng"), "offline"); len(f.dialled) > 0 {
 		t.Errorf("dialled %q while offline", f.dialled)
 	}
+}
+
+func TestSearchWaitsOnlyForAQuotaThatIsSoonRenewed(t *testing.T) {
+	tests := []struct{ name, remaining, want string }{
+		{"the second's quota is waited for", "0, 900", "No results"},
+		{"the month's is not", "0, 0", "try again later"},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			var asked atomic.Int32
+			expect(t, setup(t, func(w http.ResponseWriter, _ *http.Request) {
+				if asked.Add(1) == 1 {
+					w.Header().Set("X-Ratelimit-Remaining", tt.remaining)
+					w.Header().Set("X-Ratelimit-Reset", "0, 1419704")
+					w.WriteHeader(http.StatusTooManyRequests)
+				}
+				fmt.Fprint(w, "{}")
+			}).search("brave"), tt.want)
+		})
+	}
+}
+
+func TestEnginesThatFailAreNotALackOfResults(t *testing.T) {
+	expect(t, setup(t, func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"results":[],"unresponsive_engines":[["duckduckgo","CAPTCHA"]]}`)
+	}).search("searxng"), "engines did not answer")
+}
+
+func TestBraveIsNotSentMoreWordsThanItTakes(t *testing.T) {
+	f := setup(t, http.NotFound)
+	f.settings.Search.Provider, f.settings.Search.URL, f.settings.Search.Key = "brave", "http://10.0.0.1/", key
+	expect(t, f.text("web_search", map[string]any{"query": strings.Repeat("a ", 51)}), "50 words")
 }

@@ -56,10 +56,10 @@ func (t *toolbox) Tools() []toolspec.Tool {
 
 // reply is a response that has been read to its end.
 type reply struct {
-	status      int
-	contentType string
-	url         *url.URL // after redirects
-	body        []byte
+	status int
+	header http.Header
+	url    *url.URL // after redirects
+	body   []byte
 }
 
 // exchange sends a request and reads at most maxBodySize bytes of the answer,
@@ -75,7 +75,7 @@ func exchange(client *http.Client, request *http.Request) (reply, error) {
 	if len(body) > maxBodySize {
 		return reply{}, fmt.Errorf("the answer is over the limit of %d MiB", maxBodySize>>20)
 	}
-	return reply{response.StatusCode, response.Header.Get("Content-Type"), response.Request.URL, body}, withoutURL(err)
+	return reply{response.StatusCode, response.Header, response.Request.URL, body}, withoutURL(err)
 }
 
 // withoutURL drops the URL, which may hold a password, from a client's error.
