@@ -220,8 +220,9 @@ func classify(status int, code, text string) Kind {
 		says("maximum context length", "prompt is too long", "request_too_large", "context_length_exceeded",
 			"exceeds the context", "exceeded model token limit", "total message size", "context window exceeds",
 			"context_window_exceeded", "prompt exceeds max length", "range of input length should be",
-			"exceeds the available context", "exceed context limit", "maximum prompt length", "input is too long"),
-		says("input token count") && says("exceeds the maximum"):
+			"exceeds the available context", "exceed context limit", "maximum prompt length", "input is too long",
+			"greater than the context length", "reduce the length of the messages", "longer than the model's context", "prompt too long"),
+		says("input token count") && says("exceeds the maximum"), says("prompt token count") && says("exceeds the limit"):
 		return Overflow
 	case status == http.StatusRequestTimeout, status >= http.StatusInternalServerError:
 		return Transient

@@ -20,9 +20,13 @@ type openAIDoer struct {
 
 func newOpenAI(x *exchange) (*openai.Client, *openAIDoer) {
 	doer := &openAIDoer{x: x, events: newEvents(x)}
+	return openAIThrough(x, doer), doer
+}
+
+func openAIThrough(x *exchange, doer openai.HTTPDoer) *openai.Client {
 	cfg := openai.DefaultConfig("") // the exchange adds the key
 	cfg.BaseURL, cfg.HTTPClient = x.model.BaseURL, doer
-	return openai.NewClientWithConfig(cfg), doer
+	return openai.NewClientWithConfig(cfg)
 }
 
 func (d *openAIDoer) Do(req *http.Request) (*http.Response, error) {

@@ -1,15 +1,13 @@
 package chat
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
-	"github.com/sashabaranov/go-openai"
-
 	"kalo/config"
+	"kalo/internal/llm"
 )
 
 // transcribe turns speech into text, through the OpenAI-style audio API of the transcription model.
@@ -22,13 +20,9 @@ func transcribe(ctx context.Context, source *config.Source, name string, audio [
 	if err != nil {
 		return "", err
 	}
-	client := openai.DefaultConfig(model.Key)
-	client.BaseURL, client.HTTPClient = model.BaseURL, source.HTTPClient()
-	heard, err := openai.NewClientWithConfig(client).CreateTranscription(ctx, openai.AudioRequest{
-		Model: model.ID, FilePath: cmp.Or(name, "voice.ogg"), Reader: bytes.NewReader(audio),
-	})
+	heard, err := llm.New(source.HTTPClient()).Transcribe(ctx, model, cmp.Or(name, "voice.ogg"), audio)
 	if err != nil {
 		return "", fmt.Errorf("%s could not transcribe it: %w", model.Ref(), err)
 	}
-	return heard.Text, nil
+	return heard, nil
 }
