@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"kalo/config"
+	"kalo/internal/clip"
 	"kalo/internal/fault"
 	"kalo/internal/linefile"
 	"kalo/internal/memories"
@@ -145,7 +146,7 @@ func fileName(title, identity string) string {
 // titleOf returns the start of a text's first line.
 func titleOf(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return memories.Shorten(strings.TrimSpace(strings.TrimLeft(line, "# ")), 60)
+	return clip.Runes(strings.TrimSpace(strings.TrimLeft(line, "# ")), 60)
 }
 
 func exists(path string) bool {

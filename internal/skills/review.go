@@ -194,7 +194,7 @@ func (r *review) isCopyOfHeld(e entry) bool {
 func (r *review) pass(e entry) {
 	delete(r.Held, e.Hash)
 	if delete(r.Held, e.key); !e.innocent && !slices.Contains(r.Passed[e.key], e.Hash) {
-		hashes := append(r.Passed[e.key], e.Hash)
+		hashes := append(slices.Clip(r.Passed[e.key]), e.Hash)
 		r.Passed[e.key] = hashes[max(0, len(hashes)-maxVersions):]
 	}
 }
