@@ -12,10 +12,11 @@ import (
 
 	"kalo/actors"
 	"kalo/config"
+	"kalo/internal/watch"
 )
 
-// fileCheck is how often mcp.json is looked at. A look is one stat.
-const fileCheck = time.Second
+// repeatStart is how long an actor has to take its link before it is told again.
+const repeatStart = time.Second
 
 // limits are the waits, which tests shorten.
 type limits struct {
@@ -35,13 +36,14 @@ type Service struct {
 
 	aligning sync.Mutex
 	closed   bool
-	done     chan struct{}
+	unwatch  func()
+	repeat   *time.Timer
 }
 
 // New returns a Service that does nothing until it is started, or its tools are waited for.
 func New(system *actors.System, source *config.Source, version string) *Service {
 	return &Service{
-		system: system, config: source, version: version, done: make(chan struct{}),
+		system: system, config: source, version: version, unwatch: func() {},
 		limits: limits{firstRequest: 5 * time.Second, handshake: time.Minute, ping: 10 * time.Second},
 	}
 }
@@ -55,9 +57,9 @@ func (v *Service) Start() error {
 // Close stops following the file. The connections end with their actors.
 func (v *Service) Close() {
 	v.aligning.Lock()
-	defer v.aligning.Unlock()
 	v.closed = true
-	close(v.done)
+	v.aligning.Unlock()
+	v.unwatch() // it waits for an align
 }
 
 // Wait implements toolspec.Starter.
@@ -90,17 +92,6 @@ func (v *Service) link(name string) *link {
 	return nil
 }
 
-func (v *Service) follow() {
-	for tick := time.Tick(fileCheck); ; {
-		select {
-		case <-tick:
-			v.align()
-		case <-v.done:
-			return
-		}
-	}
-}
-
 // align gives each usable server of the file a link and an actor, and ends the
 // rest. A server whose entry has changed, or that is named, starts afresh.
 func (v *Service) align(restart ...string) {
@@ -113,7 +104,8 @@ func (v *Service) align(restart ...string) {
 	var err error
 	if !v.started() {
 		had, err = v.leftOver()
-		go v.follow()
+		v.unwatch = watch.Files(func() { v.align() }, v.config.Home().Join("agent", "mcp.json"))
+		v.repeat = time.AfterFunc(repeatStart, func() { v.align() })
 	}
 	for _, l := range v.current() {
 		had = append(had, pathOf(l.entry.Name))
@@ -130,6 +122,7 @@ func (v *Service) align(restart ...string) {
 		// Said until it is heard: an actor that is just finishing drops its mail.
 		if !l.taken.Load() {
 			err = errors.Join(err, v.system.Interject(pathOf(l.entry.Name), "", start{l.key}))
+			v.repeat.Reset(repeatStart)
 		}
 	}
 	if err != nil {
