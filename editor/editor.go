@@ -13,6 +13,7 @@ import (
 
 	"github.com/coder/acp-go-sdk"
 
+	"kalo/actors/tool/mcp"
 	"kalo/internal/fault"
 	"kalo/internal/rpc"
 )
@@ -37,16 +38,19 @@ type agent struct {
 	mu      sync.Mutex
 	forms   bool // the editor can show a form
 	threads map[acp.SessionId]*thread
-	untold  []*thread // new, and the editor has not heard their ids yet
+	untold  []*thread              // new, and the editor has not heard their ids yet
+	loans   map[string]mcp.MCPLoan // by session
 }
 
 // Serve answers the editor on in and out until it leaves or ctx ends.
 func Serve(ctx context.Context, client rpc.Client, in io.Reader, out io.Writer, options Options) {
 	life, end := context.WithCancel(ctx)
-	a := &agent{client: client, options: options, life: life, threads: map[acp.SessionId]*thread{}}
+	a := &agent{client: client, options: options, life: life, threads: map[acp.SessionId]*thread{}, loans: map[string]mcp.MCPLoan{}}
 	a.conn = sync.OnceValue(func() *acp.AgentSideConnection {
 		return acp.NewAgentSideConnection(a, output{out, a}, in)
 	})
+	var renewing sync.WaitGroup
+	renewing.Go(a.renewLoans)
 	select {
 	case <-a.conn().Done():
 	case <-life.Done():
@@ -54,6 +58,8 @@ func Serve(ctx context.Context, client rpc.Client, in io.Reader, out io.Writer, 
 	end()
 	a.prompts.Lock()
 	defer a.prompts.Unlock()
+	renewing.Wait()
+	a.endLoans()
 }
 
 // output sends a new thread its commands once the answer with its id has gone

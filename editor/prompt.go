@@ -53,6 +53,8 @@ func (t *thread) prompt(ctx context.Context, params slot.SendParams) (acp.StopRe
 		return acp.StopReasonEndTurn, nil
 	}
 
+	display.remark(t.lendServers(ctx, params.Workspace))
+
 	asker := &asker{thread: t, display: display}
 	defer asker.withdraw()
 	heard := false

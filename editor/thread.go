@@ -3,17 +3,16 @@ package editor
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/coder/acp-go-sdk"
 
 	"kalo/actors/session"
+	"kalo/actors/tool/mcp"
 	"kalo/internal/command"
 	"kalo/internal/fault"
 )
@@ -26,9 +25,11 @@ type thread struct {
 	agent    *agent
 	id       acp.SessionId
 	commands command.Table
+	servers  []mcp.MCPLent
 
-	turn    sync.Mutex // held through a prompt; guards warning
-	warning string     // shown with the next prompt
+	turn           sync.Mutex // held through a prompt; guards the next two
+	warning        string     // shown with the next prompt
+	serverProblems string     // as last shown
 
 	mu        sync.Mutex
 	workspace string
@@ -51,7 +52,8 @@ func (a *agent) NewSession(ctx context.Context, p acp.NewSessionRequest) (acp.Ne
 	if err != nil {
 		return acp.NewSessionResponse{}, requestError(err)
 	}
-	t := &thread{agent: a, id: acp.SessionId(session.NewID()), workspace: p.Cwd, mode: mode, warning: unusedServers(p.McpServers)}
+	t := &thread{agent: a, id: acp.SessionId(session.NewID()), workspace: p.Cwd, mode: mode}
+	t.servers, t.warning = serversOf(p.McpServers)
 	if err := a.client.Call(ctx, "commands.list", nil, &t.commands); err != nil {
 		return acp.NewSessionResponse{}, requestError(err)
 	}
@@ -63,7 +65,8 @@ func (a *agent) NewSession(ctx context.Context, p acp.NewSessionRequest) (acp.Ne
 
 // LoadSession implements acp.AgentLoader. The session keeps its own workspace.
 func (a *agent) LoadSession(ctx context.Context, p acp.LoadSessionRequest) (acp.LoadSessionResponse, error) {
-	t := &thread{agent: a, id: p.SessionId, exists: true, warning: unusedServers(p.McpServers)}
+	t := &thread{agent: a, id: p.SessionId, exists: true}
+	t.servers, t.warning = serversOf(p.McpServers)
 	var view session.View
 	if err := a.client.Call(ctx, "session.get", session.GetParams{Ref: t.ref(), Limit: new(maxReplay)}, &view); err != nil {
 		return acp.LoadSessionResponse{}, requestError(err)
@@ -102,26 +105,6 @@ func (a *agent) thread(id acp.SessionId) (*thread, error) {
 		return t, nil
 	}
 	return nil, fault.NotFound.Errorf("session %q is not open; load it, or start a new one", id)
-}
-
-// unusedServers names the editor's MCP servers. Kalo's tools belong to a home
-// and not to a session, so starting these would give them to every conversation.
-func unusedServers(servers []acp.McpServer) string {
-	var names []string
-	for _, server := range servers {
-		switch {
-		case server.Stdio != nil:
-			names = append(names, server.Stdio.Name)
-		case server.Http != nil:
-			names = append(names, server.Http.Name)
-		case server.Sse != nil:
-			names = append(names, server.Sse.Name)
-		}
-	}
-	if len(names) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("Kalo does not start the editor's MCP servers (%s). To use one, add it to agent/mcp.json in Kalo's home.", strings.Join(names, ", "))
 }
 
 func (t *thread) ref() session.Ref { return session.Ref{Session: string(t.id)} }

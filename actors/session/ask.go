@@ -29,6 +29,8 @@ type request struct {
 	Rights    tool.Rights    `json:"rights"`
 	Style     Style          `json:"style"`
 	Role      role           `json:"role"`
+	// Root is the session whose turn this is: itself, or the one above its subagents.
+	Root string `json:"root,omitempty"`
 	// Instructions, if set, take the place of the role's.
 	Instructions string `json:"instructions,omitempty"`
 }
@@ -89,7 +91,7 @@ func (v *Service) ask(ctx context.Context, run actors.Run, e askModel) (actors.M
 	req.System, req.Messages = cmp.Or(e.Instructions, e.Role.instructions())+history.system, history.messages()
 	overhead := len(req.System)
 	v.Tools.Tools.Wait(ctx)
-	for _, t := range v.Tools.Offered(e.Rights) {
+	for _, t := range append(v.Tools.Offered(e.Rights), v.Tools.Lent(e.Root, e.Rights)...) {
 		req.Tools = append(req.Tools, llm.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
 		overhead += len(t.Description) + len(t.Schema)
 	}

@@ -44,7 +44,7 @@ func (c *session) request() request {
 	t := c.Turn
 	r := request{
 		File: c.File, Leaf: c.Leaf, Model: c.Model, Thinking: c.Thinking, Workspace: t.Scope.Workspace,
-		Goal: c.goal(), Values: c.Values, Rights: c.rights(), Role: c.role(), Style: c.style(),
+		Goal: c.goal(), Values: c.Values, Rights: c.rights(), Role: c.role(), Style: c.style(), Root: t.Scope.Session,
 	}
 	if c.Errand != nil {
 		r.Instructions = c.Errand.Instructions

@@ -3,6 +3,7 @@ package tool
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"kalo/actors"
@@ -46,6 +47,11 @@ func (b *Box) Offered(rights Rights) (tools []toolspec.Tool) {
 	return tools
 }
 
+// Lent returns the tools that one session has beside those offered to all.
+func (b *Box) Lent(session string, rights Rights) []toolspec.Tool {
+	return slices.DeleteFunc(b.Tools.Lent(session), func(t toolspec.Tool) bool { return !rights.Offers(t.Name) })
+}
+
 // Assess checks a request, and says what it would do.
 func (b *Box) Assess(r Request) (toolspec.Risk, error) {
 	t, err := b.find(r)
@@ -63,6 +69,11 @@ func (b *Box) Assess(r Request) (toolspec.Risk, error) {
 }
 
 func (b *Box) find(r Request) (toolspec.Tool, error) {
+	for _, t := range b.Lent(r.Scope.Session, r.Rights) {
+		if t.Name == r.Tool {
+			return t, nil
+		}
+	}
 	if t, ok := b.Tools.Find(r.Tool); ok && r.Rights.Offers(r.Tool) {
 		return t, nil
 	}

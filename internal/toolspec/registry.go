@@ -25,6 +25,11 @@ type Catalog interface {
 	Find(name string) (Tool, bool)
 }
 
+// Lender is a Source that has further tools for some sessions alone.
+type Lender interface {
+	Lent(session string) []Tool
+}
+
 // Fixed is a Source whose tools never change.
 type Fixed []Tool
 
@@ -71,6 +76,16 @@ func (r *Registry) Wait(ctx context.Context) {
 func (r *Registry) Tools() []Tool {
 	on := r.switchedOn()
 	return slices.DeleteFunc(r.join(Source.Tools), func(t Tool) bool { return !on(t.Name) })
+}
+
+// Lent lists the tools that a session has beside those of Tools. Find does not know them.
+func (r *Registry) Lent(session string) []Tool {
+	return r.join(func(source Source) []Tool {
+		if lender, ok := source.(Lender); ok {
+			return lender.Lent(session)
+		}
+		return nil
+	})
 }
 
 func (r *Registry) join(toolsOf func(Source) []Tool) (tools []Tool) {

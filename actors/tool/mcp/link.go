@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -25,11 +26,12 @@ const (
 
 // link is the part of a server that lives in memory, for one version of its entry.
 type link struct {
-	entry config.MCPServer
-	key   string
-	made  time.Time
-	taken atomic.Bool   // by its actor
-	tried chan struct{} // closed when the first attempt has an outcome
+	entry   config.MCPServer
+	session string // the one that it is lent to, if it is not from the file
+	key     string
+	made    time.Time
+	taken   atomic.Bool   // by its actor
+	tried   chan struct{} // closed when the first attempt has an outcome
 	// turn is held while a process lives. It passes from link to link, so that
 	// the old process has let go of its ports and locks before the new one starts.
 	turn *sync.Mutex
@@ -129,7 +131,7 @@ func (v *Service) relist(ctx context.Context, l *link, conn *connection) error {
 // explain tells of a failure without its secrets.
 func (v *Service) explain(conn *connection, err error) lost {
 	reason, stderr := conn.account(err)
-	secrets := v.config.Secrets()
+	secrets := slices.Concat(v.config.Secrets(), conn.entry.Secrets())
 	// Masked before it is cut, so that no half of a secret is left.
 	stderr = mask.Text(stderr, secrets)
 	return lost{

@@ -48,6 +48,7 @@ type MCPSwitch struct {
 func (v *Service) Register(r *rpc.Registry) {
 	rpc.EventType[MCPHealth](r, EventStatus)
 	rpc.Method(r, "mcp.list", v.list)
+	rpc.Method(r, "mcp.lend", v.lend)
 	rpc.Method(r, "mcp.restart", v.restart)
 	rpc.Method(r, "mcp.add", func(_ context.Context, p MCPPaste) (MCPAdded, error) {
 		names, err := v.config.AddMCP(p.JSON, p.Name)

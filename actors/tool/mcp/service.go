@@ -23,6 +23,7 @@ type limits struct {
 	firstRequest time.Duration // by a model request, for a server's first attempt
 	handshake    time.Duration // long, as npx and uvx download the server first
 	ping         time.Duration
+	loan         time.Duration
 }
 
 // Service keeps the actors in line with mcp.json, and is the toolspec.Source of their tools.
@@ -36,6 +37,7 @@ type Service struct {
 
 	aligning sync.Mutex
 	closed   bool
+	loans    map[string]*loan // by session
 	unwatch  func()
 	repeat   *time.Timer
 }
@@ -43,8 +45,8 @@ type Service struct {
 // New returns a Service that does nothing until it is started, or its tools are waited for.
 func New(system *actors.System, source *config.Source, version string) *Service {
 	return &Service{
-		system: system, config: source, version: version, unwatch: func() {},
-		limits: limits{firstRequest: 5 * time.Second, handshake: time.Minute, ping: 10 * time.Second},
+		system: system, config: source, version: version, unwatch: func() {}, loans: map[string]*loan{},
+		limits: limits{firstRequest: 5 * time.Second, handshake: time.Minute, ping: 10 * time.Second, loan: LoanTerm},
 	}
 }
 
@@ -65,7 +67,11 @@ func (v *Service) Close() {
 // Wait implements toolspec.Starter.
 func (v *Service) Wait(ctx context.Context) {
 	v.align()
-	for _, l := range v.current() {
+	v.waitFor(ctx, v.linksOf(""))
+}
+
+func (v *Service) waitFor(ctx context.Context, links []*link) {
+	for _, l := range links {
 		select {
 		case <-l.tried:
 		case <-time.After(time.Until(l.made.Add(v.limits.firstRequest))):
@@ -83,6 +89,16 @@ func (v *Service) current() []*link {
 	return nil
 }
 
+// linksOf returns the links lent to a session or, for "", those of the file.
+func (v *Service) linksOf(session string) (links []*link) {
+	for _, l := range v.current() {
+		if l.session == session {
+			links = append(links, l)
+		}
+	}
+	return links
+}
+
 func (v *Service) link(name string) *link {
 	for _, l := range v.current() {
 		if l.entry.Name == name {
@@ -92,8 +108,8 @@ func (v *Service) link(name string) *link {
 	return nil
 }
 
-// align gives each usable server of the file a link and an actor, and ends the
-// rest. A server whose entry has changed, or that is named, starts afresh.
+// align gives each usable server, listed or lent, a link and an actor, and ends
+// the rest. A server whose entry has changed, or that is named, starts afresh.
 func (v *Service) align(restart ...string) {
 	v.aligning.Lock()
 	defer v.aligning.Unlock()
@@ -140,16 +156,24 @@ func (v *Service) leftOver() (paths []actors.Path, err error) {
 }
 
 func (v *Service) relink(restart []string) (links []*link) {
-	entries, _ := v.config.MCPServers() // the last good ones; mcp.list reports the error
-	for _, entry := range entries {
-		if !entry.Enabled || entry.Problem != "" {
-			continue
-		}
+	add := func(entry config.MCPServer, session string) {
 		l := v.link(entry.Name)
 		if l == nil || !reflect.DeepEqual(l.entry, entry) || slices.Contains(restart, entry.Name) {
 			l = newLink(entry, l)
+			l.session = session
 		}
 		links = append(links, l)
+	}
+	entries, _ := v.config.MCPServers() // the last good ones; mcp.list reports the error
+	for _, entry := range entries {
+		if entry.Enabled && entry.Problem == "" {
+			add(entry, "")
+		}
+	}
+	for session, lent := range v.loans {
+		for _, entry := range lent.entries {
+			add(entry, session)
+		}
 	}
 	return links
 }

@@ -15,6 +15,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"kalo/internal/mask"
 	"kalo/internal/toolspec"
 )
 
@@ -75,7 +76,9 @@ func (v *Service) call(ctx context.Context, server string, params *sdk.CallToolP
 		result, err := conn.call(ctx, params)
 		switch {
 		case err == nil:
-			return convert(result), nil
+			converted := convert(result)
+			converted.Text = mask.Text(converted.Text, conn.entry.Secrets()) // Kalo's own list lacks a lent server's
+			return converted, nil
 		case ctx.Err() != nil:
 			return toolspec.Result{}, errors.New("the call was interrupted, and its outcome is unknown")
 		case !again || !errors.Is(err, errExpired):
@@ -85,8 +88,10 @@ func (v *Service) call(ctx context.Context, server string, params *sdk.CallToolP
 }
 
 // All implements toolspec.Catalog.
-func (v *Service) All() (tools []toolspec.Tool) {
-	for _, l := range v.current() {
+func (v *Service) All() []toolspec.Tool { return toolsOf(v.linksOf("")) }
+
+func toolsOf(links []*link) (tools []toolspec.Tool) {
+	for _, l := range links {
 		tools = append(tools, l.now().tools...)
 	}
 	return tools
@@ -144,7 +149,7 @@ func (v *Service) known(name string) (toolspec.Tool, error) {
 
 // starting reports whether any server has yet to finish its first attempt.
 func (v *Service) starting() bool {
-	return !v.started() || slices.ContainsFunc(v.current(), func(l *link) bool { return l.now().next == l.tried })
+	return !v.started() || slices.ContainsFunc(v.linksOf(""), func(l *link) bool { return l.now().next == l.tried })
 }
 
 // run waits for a tool to be listed, since a call may be approved just after a restart of Kalo.
