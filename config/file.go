@@ -11,6 +11,7 @@ import (
 
 	"kalo/internal/fault"
 	"kalo/internal/jsonfile"
+	"kalo/internal/stamp"
 )
 
 const maxWarnings = 20 // for one file
@@ -34,7 +35,7 @@ func (f *file[T]) refresh() bool {
 	if err != nil {
 		info, _ = os.Lstat(f.path) // a link to nothing, or else nil; reading explains either
 	}
-	if f.current && sameVersion(f.seen, info) {
+	if f.current && stamp.Same(f.seen, info) {
 		return false
 	}
 	_, err = f.read()
@@ -65,13 +66,6 @@ func (f *file[T]) unusable() error {
 		return nil
 	}
 	return f.err
-}
-
-func sameVersion(a, b fs.FileInfo) bool {
-	if a == nil || b == nil {
-		return a == nil && b == nil
-	}
-	return a.Size() == b.Size() && a.ModTime().Equal(b.ModTime()) && a.Mode() == b.Mode() && os.SameFile(a, b)
 }
 
 // nearest returns the known word that is the fewest edits from word, and how many that is.

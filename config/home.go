@@ -10,7 +10,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
+
+	"kalo/internal/fspath"
 )
 
 // Home is the absolute path of the folder that holds all of Kalo's files.
@@ -50,9 +51,9 @@ func (h Home) Workspace() string { return h.Join("workspace") }
 
 // absolute expands a leading ~, and resolves a relative path against base ("" is the current directory).
 func absolute(path, base string) (string, error) {
-	if path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/") {
-		user, err := os.UserHomeDir()
-		return filepath.Join(user, path[1:]), err
+	path, err := fspath.Expand(path)
+	if err != nil {
+		return "", err
 	}
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(base, path)

@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -117,4 +118,11 @@ func isCommonplace(name, value string) bool {
 	isWord := len(value) <= longestWord && !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLower(r) })
 	return isWord || filepath.IsAbs(value) ||
 		slices.Contains([]string{"PATH", "LANG", "LC_ALL", "TZ", "TERM", "NO_PROXY", "ACCEPT", "CONTENT-TYPE"}, strings.ToUpper(name))
+}
+
+// Secrets returns the values of m that are to be masked.
+func (m MCPServer) Secrets() []string {
+	found := collector{values: map[string]bool{}}
+	found.addMCP(m)
+	return slices.Sorted(maps.Keys(found.values))
 }

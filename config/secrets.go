@@ -34,6 +34,9 @@ func (s *Source) SecretPaths() []string {
 	return paths
 }
 
+// ScreenTraceDir holds the captures of the screen, and the switch that allows them. It is one of the SecretPaths.
+func (s *Source) ScreenTraceDir() string { return s.home.Join("screentrace") }
+
 // ChildEnv returns env without the variables that hold keys. It is never nil,
 // which to os/exec would mean the whole environment.
 func (s *Source) ChildEnv(env []string) []string {

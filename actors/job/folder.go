@@ -2,6 +2,7 @@ package job
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,7 +14,6 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
 
 	"kalo/internal/fault"
 	"kalo/internal/jsonfile"
@@ -184,18 +184,19 @@ func (t turn) amend(id string, change func(*record)) (record, error) {
 	if before.Raw == after.Raw {
 		return r, nil
 	}
+	edited := string(text)
 	// Neither edit can fail on valid JSON and a plain key.
 	for key, value := range after.ForEach {
 		if before.Get(key.Str).Raw != value.Raw {
-			text, _ = sjson.SetRawBytes(text, jsonfile.Spelling(string(text), key.Str), []byte(value.Raw))
+			edited, _ = jsonfile.Set(edited, key.Str, json.RawMessage(value.Raw))
 		}
 	}
 	for key := range before.ForEach {
 		if !after.Get(key.Str).Exists() {
-			text, _ = sjson.DeleteBytes(text, jsonfile.Spelling(string(text), key.Str))
+			edited, _ = jsonfile.Delete(edited, key.Str)
 		}
 	}
-	return r, t.write(id, text)
+	return r, t.write(id, []byte(edited))
 }
 
 func (t turn) write(id string, text []byte) error {

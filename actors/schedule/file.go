@@ -20,6 +20,7 @@ import (
 
 	"kalo/internal/fault"
 	"kalo/internal/jsonfile"
+	"kalo/internal/stamp"
 )
 
 const maxTasks = 1000
@@ -59,7 +60,7 @@ func (f *taskFile) load() ([]entry, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	info, err := os.Stat(f.path)
-	if err != nil || f.err != nil || !os.SameFile(info, f.seen) || info.Size() != f.seen.Size() || !info.ModTime().Equal(f.seen.ModTime()) {
+	if err != nil || f.err != nil || !stamp.Same(info, f.seen) {
 		f.seen = info
 		f.read()
 	}
@@ -107,7 +108,7 @@ func (f *taskFile) read() (text []byte) {
 	}
 	f.entries, f.err = nil, nil
 	taken := map[string]bool{}
-	for _, item := range gjson.GetBytes(text, jsonfile.Spelling(string(text), "tasks")).Array() {
+	for _, item := range jsonfile.Get(gjson.ParseBytes(text), "tasks").Array() {
 		e := entry{raw: item.Raw, revision: fmt.Sprintf("%.8x", sha256.Sum256(pretty.Ugly([]byte(item.Raw))))}
 		err := jsonfile.Decode([]byte(item.Raw), &e.Schedule)
 		if err == nil {
@@ -165,7 +166,7 @@ func (e *entry) rewrite(t Schedule) (err error) {
 	for field, value := range reflect.ValueOf(t).Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if value.IsZero() {
-			e.raw, err = sjson.Delete(e.raw, jsonfile.Spelling(e.raw, name))
+			e.raw, err = jsonfile.Delete(e.raw, name)
 		} else {
 			err = e.set(name, value.Interface())
 		}

@@ -6,6 +6,7 @@ import (
 
 	"kalo/actors"
 	"kalo/actors/session"
+	"kalo/internal/clip"
 	"kalo/internal/toolspec"
 )
 
@@ -118,9 +119,4 @@ func (k *timekeeper) headline() (string, bool) {
 	}
 }
 
-func shorten(text string) string {
-	if head := fmt.Sprintf("%.*s", maxOutputRunes-1, text); head != text {
-		return head + "…"
-	}
-	return text
-}
+func shorten(text string) string { return clip.Runes(text, maxOutputRunes-1) }

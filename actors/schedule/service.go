@@ -13,9 +13,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
@@ -26,6 +24,7 @@ import (
 	"kalo/actors/tool/shell"
 	"kalo/config"
 	"kalo/internal/calendar"
+	"kalo/internal/fspath"
 	"kalo/internal/toolspec"
 	"kalo/internal/watch"
 )
@@ -187,11 +186,8 @@ func (v *Service) zoneOf(t Schedule) string { return cmp.Or(t.Timezone, v.defaul
 
 // folderOf returns the absolute path of a task's working folder.
 func (v *Service) folderOf(t Schedule) string {
-	if home, err := os.UserHomeDir(); err == nil && (t.Cwd == "~" || strings.HasPrefix(t.Cwd, "~/")) {
-		return filepath.Join(home, t.Cwd[1:])
-	}
-	if filepath.IsAbs(t.Cwd) {
-		return filepath.Clean(t.Cwd)
+	if dir, err := fspath.Expand(t.Cwd); err == nil && filepath.IsAbs(dir) {
+		return filepath.Clean(dir)
 	}
 	return filepath.Join(v.settings().Workspace, t.Cwd)
 }

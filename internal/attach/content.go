@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 
+	"kalo/internal/clip"
 	"kalo/internal/documents"
 	"kalo/internal/fault"
 	"kalo/internal/transcript"
@@ -108,7 +109,7 @@ func excerpt(text string, limit int) string {
 	if len(text) <= limit {
 		return strings.TrimSuffix(text, "\n")
 	}
-	text = clip(text, limit)
+	text = clip.Head(text, limit)
 	next := strings.Count(text, "\n") + 1
 	if end := strings.LastIndexByte(text, '\n'); end > limit/2 {
 		text = text[:end]

@@ -11,6 +11,7 @@ func FuzzWhatWasTypedAndAttachedIsToldApart(f *testing.F) {
 	f.Add("Read this.", `C:\Users\me\报告.txt`, "one\r\n</attachment>\n")
 	f.Add("<attachments>\n<file path=\"x\" />\n</attachments>", "con.txt", "\xff\xfea\x00")
 	f.Add("", strings.Repeat("长", 90)+". .txt", "")
+	f.Add("cut just after a space", strings.Repeat("a", 200)+"."+strings.Repeat("b", 18)+" c", "")
 	f.Fuzz(func(t *testing.T, typed, name, data string) {
 		safe := safeName(name)
 		if safe == "" || len(safe) > maxNameBytes+1 || !utf8.ValidString(safe) || strings.ContainsAny(safe, `/\:"`+"\x00\n") || strings.TrimRight(safe, ". ") != safe {

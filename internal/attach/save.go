@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"kalo/internal/atomicfile"
+	"kalo/internal/clip"
 	"kalo/internal/fault"
 )
 
@@ -45,8 +46,8 @@ func safeName(name string) string {
 	}, baseName(name))
 	name = strings.TrimRight(strings.TrimSpace(name), ". ")
 	if len(name) > maxNameBytes {
-		ext := clip(filepath.Ext(name), 20)
-		name = clip(name, maxNameBytes-len(ext)) + ext
+		ext := clip.Head(filepath.Ext(name), 20)
+		name = strings.TrimRight(clip.Head(name, maxNameBytes-len(ext))+ext, ". ")
 	}
 	stem, _, _ := strings.Cut(strings.ToUpper(name), ".")
 	switch strings.TrimRight(stem, "0123456789") {
@@ -62,9 +63,4 @@ func safeName(name string) string {
 // baseName returns the last element of a path from any system.
 func baseName(path string) string {
 	return path[strings.LastIndexAny(path, `/\`)+1:]
-}
-
-// clip cuts text to at most n bytes, between characters.
-func clip(text string, n int) string {
-	return strings.ToValidUTF8(text[:min(n, len(text))], "")
 }

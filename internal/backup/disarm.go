@@ -64,13 +64,8 @@ func load(file string) gjson.Result {
 	return gjson.Result{}
 }
 
-// field reads a key in any case, as the features do.
-func field(record gjson.Result, key string) gjson.Result {
-	return record.Get(jsonfile.Spelling(record.Raw, key))
-}
-
 func word(record gjson.Result, key string) string {
-	return strings.ToLower(strings.TrimSpace(field(record, key).Str))
+	return strings.ToLower(strings.TrimSpace(jsonfile.Get(record, key).Str))
 }
 
 func (d *disarmer) check(err error) { d.err = cmp.Or(d.err, err) }
@@ -93,7 +88,7 @@ func (d *disarmer) job(file string, job gjson.Result) bool {
 		})
 		return true
 	}
-	if !field(job, "reported").Bool() { // the report would wake its session
+	if !jsonfile.Get(job, "reported").Bool() { // the report would wake its session
 		d.set(file, job, fields{"reported": true})
 	}
 	return false
@@ -101,7 +96,7 @@ func (d *disarmer) job(file string, job gjson.Result) bool {
 
 func (d *disarmer) push(file string, entry gjson.Result) bool {
 	changes := fields{}
-	for channel, delivery := range field(entry, "deliveries").ForEach {
+	for channel, delivery := range jsonfile.Get(entry, "deliveries").ForEach {
 		if status := word(delivery, "status"); status == "pending" || status == "held" {
 			changes["deliveries."+channel.Str] = fields{"status": "undelivered", "since": d.now, "reason": "it was restored from a backup, and may have been sent since"}
 		}
@@ -121,18 +116,18 @@ func (d *disarmer) reminder(file string, reminder gjson.Result) bool {
 	d.check(jsonfile.Save(d.home.Join("inbox", id+".json"), []byte(jsonfile.Encode(fields{
 		"id": id, "time": d.now, "source": "reminder/" + strings.TrimSuffix(filepath.Base(file), ".json"),
 		"title": "Reminder (due before the restore)",
-		"text":  field(reminder, "text").Str + "\n(" + due.Format("2006-01-02 15:04") + ")",
+		"text":  jsonfile.Get(reminder, "text").Str + "\n(" + due.Format("2006-01-02 15:04") + ")",
 	}))))
 	if repeat := word(reminder, "repeat"); repeat == "" || repeat == "none" {
 		d.check(os.Remove(file))
 	} else { // with no date, a repeat counts from the server's start
-		d.set(file, reminder, fields{"at": "", "time": cmp.Or(field(reminder, "time").Str, due.Format("15:04"))})
+		d.set(file, reminder, fields{"at": "", "time": cmp.Or(jsonfile.Get(reminder, "time").Str, due.Format("15:04"))})
 	}
 	return true
 }
 
 func (d *disarmer) due(reminder gjson.Result) (time.Time, bool) {
-	name := strings.TrimSpace(field(reminder, "timezone").Str)
+	name := strings.TrimSpace(jsonfile.Get(reminder, "timezone").Str)
 	if name == "" {
 		settings, _ := config.NewSource(d.home, nil).Settings() // usable even beside an error
 		name = settings.Timezone
@@ -141,7 +136,7 @@ func (d *disarmer) due(reminder gjson.Result) (time.Time, bool) {
 	if err != nil {
 		return time.Time{}, false
 	}
-	return calendar.Parse(field(reminder, "at").Str, zone)
+	return calendar.Parse(jsonfile.Get(reminder, "at").Str, zone)
 }
 
 // channel guards against an old cursor, from which a service would deliver again what was answered since.
@@ -153,10 +148,10 @@ func (d *disarmer) channel(file string, notes gjson.Result) bool {
 // schedules ends each history with the firings that are passed over, since a task counts missed ones from its last.
 func (d *disarmer) schedules() {
 	count := 0
-	for _, task := range field(load(d.home.Join("agent", "schedules.json")), "tasks").Array() {
-		id := strings.TrimSpace(field(task, "id").String())
+	for _, task := range jsonfile.Get(load(d.home.Join("agent", "schedules.json")), "tasks").Array() {
+		id := strings.TrimSpace(jsonfile.Get(task, "id").String())
 		history := d.home.Join("agent", "schedules", id+".jsonl")
-		if filepath.Base(history) != id+".jsonl" || field(task, "enabled").Type == gjson.False || word(task, "schedule") == "@manual" {
+		if filepath.Base(history) != id+".jsonl" || jsonfile.Get(task, "enabled").Type == gjson.False || word(task, "schedule") == "@manual" {
 			continue
 		}
 		if _, err := os.Stat(history); err != nil && !task.Get("lastRun").Exists() {

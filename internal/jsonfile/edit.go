@@ -51,3 +51,9 @@ func Spelling(object, key string) string {
 func Set(object, key string, value any) (string, error) {
 	return sjson.SetRaw(object, Spelling(object, key), Encode(value))
 }
+
+// Get returns the value of an object's key in any case.
+func Get(object gjson.Result, key string) gjson.Result { return object.Get(Spelling(object.Raw, key)) }
+
+// Delete removes a key in any case from an object.
+func Delete(object, key string) (string, error) { return sjson.Delete(object, Spelling(object, key)) }

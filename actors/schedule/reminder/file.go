@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -50,20 +51,17 @@ type reminder struct {
 
 func (v *Service) path(id string) string { return filepath.Join(v.Dir, id+extension) }
 
-// version tells one saving of a file from another.
-type version struct{ size, modified int64 }
-
 // versions lists the folder, by id.
-func (v *Service) versions() (map[string]version, error) {
+func (v *Service) versions() (map[string]fs.FileInfo, error) {
 	ids, err := jsonfile.IDs(v.Dir)
-	found := map[string]version{}
+	found := map[string]fs.FileInfo{}
 	for _, id := range ids {
 		info, err := os.Stat(v.path(id))
 		if err != nil {
 			info, err = os.Lstat(v.path(id)) // a link to nothing, which reading reports
 		}
 		if err == nil {
-			found[id] = version{info.Size(), info.ModTime().UnixNano()}
+			found[id] = info
 		}
 	}
 	return found, err

@@ -9,11 +9,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"sync"
 	"time"
 
 	"kalo/actors"
 	"kalo/internal/fault"
+	"kalo/internal/stamp"
 	"kalo/internal/watch"
 	"kalo/internal/when"
 )
@@ -120,12 +122,12 @@ func (v *Service) review(id string) error {
 
 // Watch keeps the actors in line with the files, until stop is called.
 func (v *Service) Watch() (stop func()) {
-	var seen map[string]version
+	var seen map[string]fs.FileInfo
 	return watch.Files(func() {
 		// A folder that cannot be read is among the Problems, and a store that fails ends the process.
 		current, _ := v.versions()
 		for id, now := range current {
-			if seen[id] != now {
+			if !stamp.Same(seen[id], now) {
 				_ = v.review(id)
 			}
 		}

@@ -14,12 +14,14 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
 	"kalo/actors/tool/shell"
 	"kalo/internal/fault"
 	"kalo/internal/rpc"
+	"kalo/internal/stamp"
 	"kalo/internal/toolspec"
 )
 
@@ -35,7 +37,7 @@ type Store struct {
 
 	mu      sync.Mutex
 	offered []toolspec.Tool // nil when the folder must be read again
-	readAt  [2]stamp
+	readAt  []fs.FileInfo   // the folder and the approvals
 }
 
 // Status is what is known of one file in the folder.
@@ -62,8 +64,10 @@ func Open(dir, approvalsFile string, runner *shell.Runner, reserved func(name st
 func (s *Store) Tools() []toolspec.Tool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	now := [2]stamp{stampOf(s.dir), stampOf(string(s.approvals))}
-	if s.offered != nil && now == s.readAt {
+	folder, _ := os.Stat(s.dir) // either may be missing
+	approvals, _ := os.Stat(string(s.approvals))
+	now := []fs.FileInfo{folder, approvals}
+	if s.offered != nil && slices.EqualFunc(now, s.readAt, stamp.Same) {
 		return s.offered
 	}
 	s.offered, s.readAt = []toolspec.Tool{s.createTool()}, now
@@ -180,15 +184,4 @@ func (s *Store) read(path string) file {
 	}
 	f.Description, f.Network, f.Code, f.broken = f.definition.Description, f.definition.Network, f.definition.Code, err
 	return f
-}
-
-// stamp changes when a file is replaced, or a folder gains or loses a file.
-type stamp struct{ modified, size int64 }
-
-func stampOf(path string) stamp {
-	info, err := os.Stat(path)
-	if err != nil {
-		return stamp{}
-	}
-	return stamp{info.ModTime().UnixNano(), info.Size()}
 }
