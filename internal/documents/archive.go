@@ -11,7 +11,6 @@ import (
 	"io"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -74,75 +73,6 @@ func readOffice(ctx context.Context, data []byte) (string, error) {
 		return "", noText()
 	}
 	return a.out.String(), nil
-}
-
-// print adds to the document's text. Past the limit it stops, and each fails.
-func (a *archive) print(texts ...string) {
-	for _, text := range texts {
-		if a.out.Len() <= maxText {
-			a.out.WriteString(text)
-		}
-	}
-}
-
-// node is an XML element. Names go without their namespace, which differs
-// between the strict and the transitional formats. A nil node is an empty one.
-type node struct {
-	name     string
-	attrs    []xml.Attr
-	children []*node
-	text     []byte
-}
-
-func (n *node) attr(name string) string {
-	if n != nil {
-		for _, a := range n.attrs {
-			if a.Name.Local == name {
-				return a.Value
-			}
-		}
-	}
-	return ""
-}
-
-// linkID returns the relationship that n refers to; a plain id is another thing.
-func (n *node) linkID() string {
-	for _, a := range n.attrs {
-		if a.Name.Local == "id" && a.Name.Space != "" {
-			return a.Value
-		}
-	}
-	return ""
-}
-
-// child follows a path of names.
-func (n *node) child(names ...string) *node {
-	for _, name := range names {
-		if n == nil {
-			break
-		}
-		i := slices.IndexFunc(n.children, func(c *node) bool { return c.name == name })
-		if i < 0 {
-			return nil
-		}
-		n = n.children[i]
-	}
-	return n
-}
-
-// all returns the outermost descendants with one of these names.
-func (n *node) all(names ...string) (found []*node) {
-	if n == nil {
-		return nil
-	}
-	for _, c := range n.children {
-		if slices.Contains(names, c.name) {
-			found = append(found, c)
-		} else {
-			found = append(found, c.all(names...)...)
-		}
-	}
-	return found
 }
 
 // each streams a part, visiting its outermost elements that have one of these
@@ -234,68 +164,4 @@ func (a *archive) links(part string) (links, error) {
 		kind := path.Base(n.attr("Type"))
 		l.byID[n.attr("Id")], l.byKind[kind] = target, append(l.byKind[kind], target)
 	}, "Relationship")
-}
-
-// inline returns the text of a paragraph or a string, in any of the formats.
-func inline(n *node) string {
-	var text strings.Builder
-	for _, c := range n.all("t", "tab", "br", "cr", "noBreakHyphen", "footnoteReference", "endnoteReference", "txbxContent", "pPr", "del", "moveFrom", "rPh", "rt") {
-		switch c.name { // the rest are settings, deleted text and pronunciation guides
-		case "t":
-			text.Write(c.text)
-		case "tab":
-			text.WriteByte('\t')
-		case "br", "cr":
-			text.WriteByte('\n')
-		case "noBreakHyphen":
-			text.WriteByte('-')
-		case "footnoteReference", "endnoteReference":
-			text.WriteString(noteMark(strings.TrimSuffix(c.name, "Reference"), c))
-		case "txbxContent":
-			text.WriteString("\n" + paragraphs(c, "\n") + "\n")
-		}
-	}
-	return text.String()
-}
-
-// paragraphs joins the paragraphs under n that have text.
-func paragraphs(n *node, separator string) string {
-	var texts []string
-	for _, p := range n.all("p") {
-		if text := strings.TrimSpace(inline(p)); text != "" {
-			texts = append(texts, text)
-		}
-	}
-	return strings.Join(texts, separator)
-}
-
-// printRow prints one row of a table, on one line.
-func (a *archive) printRow(cells []string) {
-	for _, cell := range cells {
-		if a.out.Len() > maxText {
-			return
-		}
-		a.print("| ", strings.ReplaceAll(strings.ReplaceAll(cell, "|", `\|`), "\n", "<br>"), " ")
-	}
-	a.print("|\n")
-}
-
-// printTable prints a Word or PowerPoint table, keeping its columns in line.
-func (a *archive) printTable(table *node, cellText func(*node) string) {
-	const maxSpan = 63 // Word's limit on columns
-	for _, row := range table.all("tr") {
-		cells := make([]string, bounded(row.child("trPr", "gridBefore").attr("val"), 0, maxSpan))
-		for _, cell := range row.all("tc") {
-			cells = append(cells, cellText(cell))
-			cells = append(cells, make([]string, bounded(cell.child("tcPr", "gridSpan").attr("val"), 1, maxSpan)-1)...)
-		}
-		a.printRow(cells)
-	}
-	a.print("\n")
-}
-
-// bounded reads an integer attribute; one that is absent reads as low.
-func bounded(text string, low, high int) int {
-	n, _ := strconv.Atoi(text)
-	return min(max(n, low), high)
 }
