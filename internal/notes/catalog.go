@@ -11,6 +11,8 @@ import (
 const (
 	idleAfter = 5 * time.Minute
 	tendEvery = time.Second
+	// preloadAfter leaves the cores to a search that follows the first at once.
+	preloadAfter = 200 * time.Millisecond
 	// restFactor keeps tending to a small share of one core, where it must walk a large folder.
 	restFactor = 20
 )
@@ -58,7 +60,7 @@ func (l *Library) preload() {
 	if l.mu.TryLock() {
 		defer l.mu.Unlock()
 		l.used = time.Now()
-		l.tendIn(0)
+		l.tendIn(preloadAfter)
 	}
 }
 
