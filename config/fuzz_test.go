@@ -17,6 +17,7 @@ func FuzzAnyTextIsReadOrRefusedInOneLine(f *testing.F) {
 	f.Add(`{"mcpServers": {"a": {"command": "x", "args": [1], "env": {"A": 1}, "timeout": 1e999}}}`)
 	f.Add(`{"telegram": {"owner": 1.0, "allow": ["a"], "secrets": {"token": "t"}}}`)
 	f.Add(`{"defaultModel": "m", "retry": {"maxRetries": 1}, "off": ["bash"]}`)
+	f.Add("a: [")
 	s := NewSource("/home", nil)
 	f.Fuzz(func(t *testing.T, file string) {
 		text, err := jsonfile.Text([]byte(file))

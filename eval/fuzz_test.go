@@ -10,6 +10,7 @@ import (
 func FuzzADatasetIsSoundOrItsErrorNamesIt(f *testing.F) {
 	f.Add(`{"id":"r","stage":"route_command","input":"a","expect":{"tool_name":["x"]},"judge":{"tool_name":"one_of"}}`)
 	f.Add("// mine\r\n" + `{"id":"t","stage":"task","input":"a","files":{"d/a":"1"},"unchanged":["d/a"],"checks":[{"command":"true"}],}`)
+	f.Add(`{"id"：`)
 	f.Fuzz(func(t *testing.T, dataset string) {
 		cases, err := Parse("mine.jsonl", strings.NewReader(dataset))
 		if err != nil && !strings.HasPrefix(err.Error(), "mine.jsonl") || err == nil && len(cases) == 0 {

@@ -58,7 +58,8 @@ func FuzzWeekdaysAreThoseOfACrontab(f *testing.F) {
 }
 
 func FuzzAWallTimeIsTheFirstMomentThatShowsIt(f *testing.F) {
-	f.Add(uint8(0), uint32(1825569000)) // the second 01:30 of a night
+	f.Add(uint8(0), uint32(1825565400)) // the first 01:30 of a night that has two
+	f.Add(uint8(0), uint32(1825569000))
 	f.Fuzz(func(t *testing.T, n uint8, seconds uint32) {
 		zone := awkwardZone(t, n)
 		at := time.Unix(int64(seconds), 0).In(zone)
