@@ -77,7 +77,10 @@ func (v *Service) call(ctx context.Context, server string, params *sdk.CallToolP
 		switch {
 		case err == nil:
 			converted := convert(result)
-			converted.Text = mask.Text(converted.Text, conn.entry.Secrets()) // Kalo's own list lacks a lent server's
+			if l := v.link(server); l == nil || l.session != "" {
+				// The toolbox masks only the secrets in Kalo's files.
+				converted.Text = mask.Text(converted.Text, conn.entry.Secrets())
+			}
 			return converted, nil
 		case ctx.Err() != nil:
 			return toolspec.Result{}, errors.New("the call was interrupted, and its outcome is unknown")
