@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"kalo/actors/session"
+	"kalo/internal/prose"
 )
 
 const (
@@ -112,7 +113,9 @@ func (c *call) finish(result session.Line) acp.SessionUpdate {
 	return acp.UpdateToolCall(c.id, acp.WithUpdateStatus(status), acp.WithUpdateContent(content))
 }
 
-func verbatim(text string) acp.ToolCallContent { return acp.ToolContent(acp.TextBlock(fenced(text))) }
+func verbatim(text string) acp.ToolCallContent {
+	return acp.ToolContent(acp.TextBlock(prose.Fenced(text)))
+}
 
 // hunksOf gives each hunk of a unified diff as its text before and after. The
 // file itself is of no use for that: it may have changed again.

@@ -12,6 +12,7 @@ import (
 
 	"kalo/actors/slot"
 	"kalo/internal/fault"
+	"kalo/internal/prose"
 )
 
 // messageOf turns a prompt into one message. Editors cut a sentence into
@@ -33,7 +34,7 @@ func messageOf(blocks []acp.ContentBlock) (p slot.SendParams, err error) {
 			file := block.Resource.Resource.TextResourceContents
 			place := placeOf(file.Uri)
 			fmt.Fprintf(&text, "[%s](%s)", filepath.Base(place), place)
-			fmt.Fprintf(&contents, "\n\n%s, as the editor has it:\n%s", place, fenced(file.Text))
+			fmt.Fprintf(&contents, "\n\n%s, as the editor has it:\n%s", place, prose.Fenced(file.Text))
 		default:
 			err = fault.Invalid.Errorf("Kalo takes text, images and files, but no audio or other content")
 		}
@@ -68,17 +69,4 @@ func placeOf(uri string) string {
 		place += "#" + u.Fragment // a selection's lines
 	}
 	return place
-}
-
-// fenced returns text as a Markdown code block that nothing in it can end.
-func fenced(text string) string {
-	longest, run := 2, 0
-	for i := range len(text) {
-		if run++; text[i] != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	fence := strings.Repeat("`", longest+1)
-	return fence + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence
 }

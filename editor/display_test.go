@@ -8,6 +8,7 @@ import (
 	"github.com/coder/acp-go-sdk"
 
 	"kalo/actors/session"
+	"kalo/internal/prose"
 )
 
 // shown returns the text that an editor gets for some deltas and then the whole reply.
@@ -75,7 +76,7 @@ func TestADiffGivesEachHunkBeforeAndAfter(t *testing.T) {
 }
 
 func TestTextCannotEndItsFence(t *testing.T) {
-	if got, want := fenced("a\n```\nb"), "````\na\n```\nb\n````"; got != want {
+	if got, want := prose.Fenced("a\n```\nb"), "````\na\n```\nb\n````"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
