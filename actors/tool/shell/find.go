@@ -94,8 +94,9 @@ func (s Shell) Argv(script string) []string { return s.argvOn(runtime.GOOS, scri
 func (s Shell) argvOn(system, script string) []string {
 	switch {
 	case s.isPowerShell():
-		// By itself it would write in the system's code page, and turn every exit code into 1.
-		const before = "$OutputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new(); $ProgressPreference = 'SilentlyContinue'; "
+		// By itself it would write in the system's code page, colour even a pipe, and turn every exit code into 1.
+		const before = "$OutputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new(); $ProgressPreference = 'SilentlyContinue'; " +
+			"if ($PSStyle) { $PSStyle.OutputRendering = 'PlainText' }; "
 		const after = "\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }"
 		return []string{string(s), "-NoProfile", "-NonInteractive", "-Command", before + script + after}
 	case system == "windows":
