@@ -47,7 +47,7 @@ func testFeed(cmd *cobra.Command, path string) error {
 	for _, warning := range preview.Warnings {
 		cmd.PrintErrln("warning:", printable(warning))
 	}
-	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
+	if wantsJSON(cmd) {
 		err = printJSON(cmd, preview.Snapshot)
 	} else {
 		for _, item := range preview.Snapshot.Items {

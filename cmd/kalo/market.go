@@ -105,7 +105,7 @@ func shownBy[R any](show func(io.Writer, R) error) marketCall {
 		if verdict != nil {
 			verdict = errors.New(printable(verdict.Error()))
 		}
-		if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
+		if wantsJSON(cmd) {
 			return cmp.Or(printJSON(cmd, result), verdict)
 		}
 		fmt.Fprint(cmd.OutOrStdout(), printable(text.String()))

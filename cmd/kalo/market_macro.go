@@ -45,7 +45,7 @@ func exportHistoryCommand() *cobra.Command {
 			if len(args) == 1 {
 				return atomicfile.Write(args[0], []byte(export.CSV), 0o600)
 			}
-			if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
+			if wantsJSON(cmd) {
 				return printJSON(cmd, export)
 			}
 			_, err := io.WriteString(cmd.OutOrStdout(), printable(export.CSV))
