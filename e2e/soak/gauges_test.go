@@ -35,7 +35,8 @@ type gauge struct {
 var gauges = []gauge{
 	{name: "heap KB", metric: "# HeapAlloc", unit: kb, slack: 2048},
 	// Most of the heap is pebble's few large blocks, behind which a small leak would hide.
-	{name: "objects", metric: "# HeapObjects", unit: 1, slack: 1000},
+	// The slack is room for the indexes of two weeks' new chats, notes and memories.
+	{name: "objects", metric: "# HeapObjects", unit: 1, slack: 2500},
 	{name: "resident MB", metric: "process_resident_memory_bytes", unit: mb, slack: 8},
 	{name: "goroutines", metric: "go_goroutines", unit: 1, slack: 4},
 	{name: "open files", metric: "process_open_fds", unit: 1, slack: 4},

@@ -55,7 +55,7 @@ func newWorld(t *testing.T, program string) *world {
 	w.Setenv("KALO_REFLECT", "true")
 	w.Setenv("KALO_NOTIFY_WEBHOOK", w.serve(w.takeNotification))
 	if *profiles != "" {
-		w.Setenv("GODEBUG", "memprofilerate=2048")
+		w.Setenv("GODEBUG", "memprofilerate=128")
 	}
 	w.writeFeeds()
 	harness.WriteFile(t, w.InHome("agent/schedules.json"), `{"tasks": [
