@@ -114,7 +114,7 @@ export function App() {
 }
 
 /** Shows a feature's part of the frame, so that its loading or failing leaves the rest alone. */
-export function Slot({ part: Part }: { part?: ComponentType }) {
+function Slot({ part: Part }: { part?: ComponentType }) {
   if (!Part) return null;
   return (
     <Boundary fallback={null}>

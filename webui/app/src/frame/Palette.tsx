@@ -2,13 +2,12 @@ import "./palette.css";
 import { Search } from "lucide-react";
 import { type KeyboardEvent, useEffect, useId, useRef, useState } from "react";
 import { type Command, spellKeys } from "@/lib/commands";
+import { folded } from "@/lib/format";
 import { composing } from "@/lib/keys";
 import { useSettled } from "@/lib/useSettled";
 import { Failure } from "@/ui/Notice";
 import { features } from "./features";
 import { useStrings } from "./strings";
-
-const folded = (text: string) => text.normalize("NFKC").toLowerCase();
 
 /** What the features find for a query, once typing pauses. */
 function useFound(query: string) {

@@ -8,9 +8,9 @@ export function readBase64(file: File): Promise<string> {
   });
 }
 
-/** Hands text to the browser to save as a file. */
-export function download(name: string, text: string): void {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+/** Hands text or bytes to the browser to save as a file. */
+export function download(name: string, content: BlobPart): void {
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

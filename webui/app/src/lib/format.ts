@@ -22,3 +22,13 @@ export function moment(time: string | number, timeStyle: "short" | "medium" = "s
   const today = date.toDateString() === new Date().toDateString();
   return date.toLocaleString(locale(), { dateStyle: today ? undefined : "medium", timeStyle });
 }
+
+/** Writes facts in a line, leaving out those that are missing. */
+export function dotted(...facts: (string | false | null | undefined)[]): string {
+  return facts.filter(Boolean).join(" · ");
+}
+
+/** Spells text for matching. NFKC turns the ／ and ＠ of a Chinese keyboard into / and @. */
+export function folded(text: string): string {
+  return text.normalize("NFKC").toLowerCase();
+}

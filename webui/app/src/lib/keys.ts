@@ -12,8 +12,3 @@ export function composing(event: KeyboardEvent): boolean {
 export function sends(event: KeyboardEvent): boolean {
   return event.key === "Enter" && !event.shiftKey && !composing(event);
 }
-
-/** A form's key handler: keeps an input method's Enter from submitting it. */
-export function holdWhileComposing(event: KeyboardEvent): void {
-  if (event.key === "Enter" && event.keyCode === 229 && !event.nativeEvent.isComposing) event.preventDefault();
-}

@@ -1,7 +1,7 @@
 import { useEffect, useMemo } from "react";
-import type { Methods } from "@/api.gen";
+import type { Events, Methods } from "@/api.gen";
 import { coalesce } from "./coalesce";
-import { onSync } from "./events";
+import { onEvent, onSync } from "./events";
 import { call, type Params, type Result, Unreachable } from "./rpc";
 import { Store, useStore } from "./store";
 
@@ -20,6 +20,12 @@ export class Query<M extends keyof Methods> extends Store<{ data?: Result<M>; er
       }
     });
   }
+}
+
+/** Calls `reload` at each event of these types. */
+export function useReloadOn(reload: () => void, ...types: (keyof Events)[]): void {
+  const key = types.join();
+  useEffect(() => onEvent(({ type }) => key.split(",").includes(type) && reload()), [key, reload]);
 }
 
 /** Calls `reload` when the window regains the focus: coming back from an editor is when a file has most likely changed. */
@@ -41,4 +47,12 @@ export function useQuery<M extends keyof Methods>(method: M, params: Params<M>, 
     return () => clearInterval(timer);
   }, [query, every]);
   return { ...useStore(query), reload: query.reload };
+}
+
+/** A query that reloads when its family changes: `notes.list` at `notes.changed`, and on coming back from an editor. */
+export function useLive<M extends keyof Methods>(method: M, params: Params<M>, every?: number) {
+  const query = useQuery(method, params, every);
+  useReloadOn(query.reload, `${method.split(".")[0]}.changed` as keyof Events);
+  useReloadOnFocus(query.reload);
+  return query;
 }

@@ -1,13 +1,13 @@
 import { type ReactNode, useEffect, useRef } from "react";
-import { holdWhileComposing } from "@/lib/keys";
+import { Form } from "./Form";
 import { Failure } from "./Notice";
 import { useCommon } from "./strings";
 import { useAction } from "./useAction";
 
 interface Props {
   title: string;
-  /** The label of the button that calls `onSubmit`. */
-  verb: string;
+  /** The label of the button that calls `onSubmit`, if not Save. */
+  verb?: string;
   danger?: boolean;
   /** For editing long text: roomy, and Escape does not throw away what was typed. */
   editor?: boolean;
@@ -33,14 +33,7 @@ export function Dialog({ title, verb, danger, editor, onSubmit, onClose, childre
       onKeyDown={(event) => editor && typed.current && event.key === "Escape" && event.preventDefault()}
       onClose={onClose}
     >
-      <form
-        className="stack"
-        onKeyDown={holdWhileComposing}
-        onSubmit={(event) => {
-          event.preventDefault();
-          run(() => onSubmit().then(close));
-        }}
-      >
+      <Form className="stack" onSubmit={() => run(() => onSubmit().then(close))}>
         <h2>{title}</h2>
         {children}
         <Failure error={error} />
@@ -49,10 +42,10 @@ export function Dialog({ title, verb, danger, editor, onSubmit, onClose, childre
             {t.cancel}
           </button>
           <button className={`button ${danger ? "destructive" : "primary"}`} disabled={busy}>
-            {verb}
+            {verb ?? t.save}
           </button>
         </div>
-      </form>
+      </Form>
     </dialog>
   );
 }

@@ -32,3 +32,8 @@ export function Failure({ error, action }: { error: unknown; action?: ReactNode 
     </Notice>
   );
 }
+
+/** Shows what is wrong with the files behind a list. */
+export function Problems({ problems }: { problems?: string[] }) {
+  return problems?.map((problem) => <Failure key={problem} error={problem} />);
+}

@@ -1,7 +1,5 @@
 import "./actors.css";
-import { useEffect } from "react";
-import { onEvent } from "@/lib/events";
-import { useQuery } from "@/lib/query";
+import { useQuery, useReloadOn } from "@/lib/query";
 import { PageHeader } from "@/ui/Page";
 import { Actor } from "./Actor";
 import { DeadLetters } from "./DeadLetters";
@@ -16,7 +14,7 @@ export default function ActorsPage({ path }: { path: string }) {
   const { title } = useTitle();
   const letters = useQuery("actors.dead_letters", {});
   const { reload } = letters;
-  useEffect(() => onEvent((event) => event.type === "actor.dead_letter" && reload()), [reload]);
+  useReloadOn(reload, "actor.dead_letter");
   const count = letters.data?.letters.length ?? 0;
 
   const [view = "", ...rest] = path.split("/");

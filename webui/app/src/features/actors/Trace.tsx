@@ -1,5 +1,6 @@
 import { Mail, Timer, Zap } from "lucide-react";
 import type { TraceSpan } from "@/api.gen";
+import { dotted } from "@/lib/format";
 import { word } from "@/lib/i18n";
 import { useQuery } from "@/lib/query";
 import { Loading } from "@/ui/Loading";
@@ -97,7 +98,7 @@ function Span({ span, total }: { span: TraceSpan; total: number }) {
           )}
         </div>
         <p className="muted small">
-          +{elapsed(span.offset_ms)} · {times.filter(Boolean).join(" · ")}
+          +{elapsed(span.offset_ms)} · {dotted(...times)}
         </p>
       </div>
     </li>

@@ -1,9 +1,10 @@
 import { CornerDownRight } from "lucide-react";
-import { useState } from "react";
 import type { ActorBranch, ActorRow } from "@/api.gen";
 import { useQuery } from "@/lib/query";
 import { Store, useStore } from "@/lib/store";
+import { useLast } from "@/lib/useLast";
 import { Countdown } from "@/ui/Countdown";
+import { SearchBox } from "@/ui/Field";
 import { Loading } from "@/ui/Loading";
 import { useCommon } from "@/ui/strings";
 import { links, refreshMs } from "./links";
@@ -21,21 +22,13 @@ export function Tree() {
   const params = useStore(wanted);
   const { data, error } = useQuery("actors.tree", params, refreshMs);
   // The last tree stays on show while that of a new filter is fetched.
-  const [tree, setTree] = useState(data);
-  if (data && data !== tree) setTree(data);
+  const tree = useLast(data);
   const grow = ({ kind, rows }: ActorBranch) =>
     wanted.set({ ...params, rows: { ...params.rows, [kind]: rows.length * 4 } });
 
   return (
     <>
-      <input
-        className="input"
-        type="search"
-        aria-label={t.filter}
-        placeholder={t.filter}
-        defaultValue={params.filter}
-        onChange={(e) => wanted.set({ filter: e.target.value, rows: {} })}
-      />
+      <SearchBox label={t.filter} value={params.filter} onChange={(filter) => wanted.set({ filter, rows: {} })} />
       <Loading data={tree} error={error} />
       {tree && <p className="muted small">{tree.actors ? t.totals(tree.actors, tree.mailbox, tree.rate) : t.none}</p>}
       {tree && tree.actors > 0 && tree.branches.length === 0 && <p className="empty">{t.noMatch}</p>}

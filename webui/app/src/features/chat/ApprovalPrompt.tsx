@@ -1,7 +1,7 @@
-import { type FormEvent, type MouseEvent, useState } from "react";
+import { type MouseEvent, useState } from "react";
 import { word } from "@/lib/i18n";
-import { holdWhileComposing } from "@/lib/keys";
 import { call, type Params } from "@/lib/rpc";
+import { Form } from "@/ui/Form";
 import { Failure } from "@/ui/Notice";
 import { useAction } from "@/ui/useAction";
 import { Arguments } from "./Arguments";
@@ -31,19 +31,10 @@ export function ApprovalPrompt({ session, approval }: { session: string; approva
 
   const decide = (decision: Decision) =>
     run(() => call("session.approve", { session, approval: approval.id, ...decision }));
-  const submit = (event: FormEvent) => {
-    event.preventDefault();
-    decide({ allow: Boolean(question), reason: typed.trim() });
-  };
+  const submit = () => decide({ allow: Boolean(question), reason: typed.trim() });
   const prompt = question ? t.ownAnswer : t.reason;
   return (
-    <form
-      className="card approval"
-      aria-label={t.approval}
-      onSubmit={submit}
-      onClickCapture={ignoreSecondClick}
-      onKeyDown={holdWhileComposing}
-    >
+    <Form className="card approval" aria-label={t.approval} onSubmit={submit} onClickCapture={ignoreSecondClick}>
       {!question && (
         <div className="row wrap">
           <h2>{word(t.asks, tool, t.askTool(tool))}</h2>
@@ -103,6 +94,6 @@ export function ApprovalPrompt({ session, approval }: { session: string; approva
           </>
         )}
       </fieldset>
-    </form>
+    </Form>
   );
 }

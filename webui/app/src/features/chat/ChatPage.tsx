@@ -1,23 +1,23 @@
 import "./chat.css";
 import { lazy, Suspense, useEffect, useRef, useState } from "react";
-import { navigate } from "@/lib/route";
 import { call } from "@/lib/rpc";
 import { load, save } from "@/lib/saved";
-import { useServer } from "@/lib/server";
 import { useStore } from "@/lib/store";
 import { Failure } from "@/ui/Notice";
 import { PageHeader } from "@/ui/Page";
 import { complain } from "@/ui/Toast";
 import { ApprovalPrompt } from "./ApprovalPrompt";
 import { ChatHeader } from "./ChatHeader";
-import { type Composed, Composer, type ComposerHandle } from "./Composer";
+import { Composer, type ComposerHandle } from "./Composer";
 import { CommandReply } from "./CommandReply";
 import { Conversation } from "./Conversation";
-import { commandReply, discard, newID, outbox, send, type Unsent } from "./outbox";
+import { NewChat } from "./NewChat";
+import { commandReply, discard, outbox, send, type Unsent } from "./outbox";
 import { closePanel, panel } from "./panel";
+import { type Choices, Pickers } from "./Pickers";
 import { Plan } from "./Plan";
-import { chooseWorkspace, nextWorkspace, useSessions } from "./sessions";
-import { type Choices, Pickers, SafetyNote, WorkspaceField } from "./Settings";
+import { SafetyNote } from "./SafetyNote";
+import { useSessions } from "./sessions";
 import { useStrings } from "./strings";
 import { keepAttachments } from "./useAttachments";
 import { useSession } from "./useSession";
@@ -28,40 +28,6 @@ const FilePanel = lazy(() => import("./FilePanel"));
 export function ChatPage({ path }: { path: string }) {
   const [id, line] = path.split("/");
   return id ? <Chat id={id} line={line && decodeURIComponent(line)} /> : <NewChat />;
-}
-
-/** A chat that has no messages yet. Its settings travel with the first one. */
-function NewChat({ id }: { id?: string }) {
-  const t = useStrings();
-  const info = useServer();
-  const [choices, setChoices] = useState<Choices>({});
-  const workspace = useStore(nextWorkspace);
-  const mode = choices.mode ?? info?.mode;
-
-  const start = (message: Composed) => {
-    const session = id ?? newID();
-    send({ ...message, ...choices, session, workspace: workspace.trim() || undefined });
-    navigate(`#/chat/${session}`);
-  };
-  return (
-    <>
-      <PageHeader title={t.newChat} />
-      <div className="column welcome">
-        <h2>{t.greeting}</h2>
-        <CommandReply session={id} />
-        <Composer draftKey={id ?? ""} workspace={workspace.trim()} onSend={start}>
-          <Pickers
-            style={choices.style}
-            mode={mode}
-            model={choices.model ?? info?.model}
-            onChange={(c) => setChoices({ ...choices, ...c })}
-          />
-        </Composer>
-        <WorkspaceField value={workspace} onChange={chooseWorkspace} />
-        <SafetyNote mode={mode} />
-      </div>
-    </>
-  );
 }
 
 function Chat({ id, line }: { id: string; line?: string }) {

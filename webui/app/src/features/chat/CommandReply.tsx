@@ -1,5 +1,7 @@
 import "./commandReply.css";
 import { Download, X } from "lucide-react";
+import { download } from "@/lib/files";
+import { baseName } from "@/lib/format";
 import { call } from "@/lib/rpc";
 import { useStore } from "@/lib/store";
 import { IconButton } from "@/ui/IconButton";
@@ -31,19 +33,17 @@ function Offer({ path }: { path: string }) {
   const { busy, error, run } = useAction();
   return (
     <div className="row">
-      <button className="button" disabled={busy} onClick={() => run(() => download(path))}>
-        <Download /> <span className="clip">{path.split(/[/\\]/).at(-1)}</span>
+      <button className="button" disabled={busy} onClick={() => run(() => fetchFile(path))}>
+        <Download /> <span className="clip">{baseName(path)}</span>
       </button>
       <Failure error={error} />
     </div>
   );
 }
 
-async function download(path: string) {
+async function fetchFile(path: string) {
   const { name, data } = await call("slot.file", { path });
   const text = atob(data ?? "");
   const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
-  const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  download(name, bytes);
 }

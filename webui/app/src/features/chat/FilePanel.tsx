@@ -9,6 +9,7 @@ import type { Params } from "@/lib/rpc";
 import { useSettled } from "@/lib/useSettled";
 import { Code } from "@/ui/Code";
 import { CopyButton } from "@/ui/CopyButton";
+import { SearchBox } from "@/ui/Field";
 import { IconButton } from "@/ui/IconButton";
 import { Loading } from "@/ui/Loading";
 import { Markdown } from "@/ui/Markdown";
@@ -43,14 +44,7 @@ export default function FilePanel({ workspace, path, onMention }: Place & { onMe
       </div>
       {path && <Preview key={path} workspace={workspace} path={path} />}
       <div className="scroller file-tree" hidden={path !== ""}>
-        <input
-          className="input"
-          type="search"
-          aria-label={t.findFile}
-          placeholder={t.findFile}
-          value={filter}
-          onChange={(event) => setFilter(event.target.value)}
-        />
+        <SearchBox label={t.findFile} value={filter} onChange={setFilter} />
         {query && <Matches workspace={workspace} query={query} />}
         <div hidden={query !== ""}>
           <Entries workspace={workspace} path="" />

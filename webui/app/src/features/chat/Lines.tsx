@@ -1,6 +1,6 @@
 import { memo } from "react";
 import { Reply, UserMessage } from "./Message";
-import { NoteView } from "./Notes";
+import { NoteView } from "./NoteView";
 import { send } from "./outbox";
 import { piecesOf } from "./pieces";
 import { Steps } from "./Steps";

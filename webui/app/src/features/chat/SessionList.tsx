@@ -2,7 +2,8 @@ import "./sessions.css";
 import { ArrowDown, ArrowUp, ChevronRight, Plus, SquarePen } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { useCommands } from "@/lib/commands";
-import { onEvent, onSync } from "@/lib/events";
+import { onSync } from "@/lib/events";
+import { useReloadOn } from "@/lib/query";
 import { navigate, useRoute } from "@/lib/route";
 import { load, save } from "@/lib/saved";
 import { useServer } from "@/lib/server";
@@ -17,25 +18,16 @@ import type { Summary } from "./types";
 import { useAttention } from "./useAttention";
 import { useChatActions } from "./useChatActions";
 
-const listChanges = new Set(["session.changed", "session.deleted", "turn.started", "turn.ended"]);
-
-function followList() {
-  const stops = [
-    onSync(sessions.reload),
-    onSync(archive.reload),
-    onEvent(({ type }) => listChanges.has(type) && sessions.reload()),
-    onEvent(({ type }) => type === "session.archived" && archive.reload()),
-  ];
-  return () => stops.forEach((stop) => stop());
-}
-
 export function SessionList() {
   const t = useStrings();
   const { data, error } = useStore(sessions);
   const { name, path } = useRoute();
   const current = name === "chat" ? path.split("/")[0] : undefined;
   const unseen = useAttention(current);
-  useEffect(() => followList(), []);
+  useEffect(() => onSync(sessions.reload), []);
+  useEffect(() => onSync(archive.reload), []);
+  useReloadOn(sessions.reload, "session.changed", "session.deleted", "turn.started", "turn.ended");
+  useReloadOn(archive.reload, "session.archived");
 
   const all = data?.sessions ?? [];
   const archivedIDs = new Set(useStore(archive).data?.sessions);

@@ -51,7 +51,7 @@ export function useChatActions(session: string, currentTitle: string) {
     },
   ];
   const dialogs = renaming && (
-    <Dialog title={t.rename} verb={common.save} onSubmit={rename} onClose={() => setRenaming(false)}>
+    <Dialog title={t.rename} onSubmit={rename} onClose={() => setRenaming(false)}>
       <input className="input" aria-label={t.title} required value={title} onChange={(e) => setTitle(e.target.value)} />
     </Dialog>
   );

@@ -1,4 +1,5 @@
 import { type KeyboardEvent, useEffect, useId, useState } from "react";
+import { folded } from "@/lib/format";
 import { word } from "@/lib/i18n";
 import { useQuery } from "@/lib/query";
 import { call } from "@/lib/rpc";
@@ -7,9 +8,6 @@ import { useCompletionStrings } from "./completionStrings";
 
 /** In backticks a path may hold spaces, and is never taken for a prefix such as @ai. */
 export const mentionOf = (path: string) => `\`${path}\``;
-
-// NFKC turns the ／ and ＠ of a Chinese keyboard into / and @.
-const folded = (text: string) => text.normalize("NFKC").toLowerCase();
 
 /** The files whose paths hold the query. While it is being typed, the last answer is narrowed. */
 function usePaths(workspace: string, query?: string): string[] {

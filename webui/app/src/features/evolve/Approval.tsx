@@ -1,10 +1,9 @@
-import { type ChangeEvent, useState } from "react";
 import type { GateReport } from "@/api.gen";
-import { holdWhileComposing } from "@/lib/keys";
 import { navigate } from "@/lib/route";
 import { call } from "@/lib/rpc";
 import { useServer } from "@/lib/server";
-import { Field } from "@/ui/Field";
+import { Field, Select } from "@/ui/Field";
+import { Form, useForm } from "@/ui/Form";
 import { Failure } from "@/ui/Notice";
 import { useAction } from "@/ui/useAction";
 import { address } from "./route";
@@ -20,7 +19,7 @@ function unused(name: string, taken: string[]): string {
 export function Approval({ dir, report, taken }: { dir: string; report: GateReport; taken: string[] }) {
   const t = useStrings();
   const server = useServer();
-  const [form, setForm] = useState({
+  const [form, bind] = useForm({
     name: unused(report.name, taken),
     parallel: "1",
     model: server?.model ?? "",
@@ -28,10 +27,7 @@ export function Approval({ dir, report, taken }: { dir: string; report: GateRepo
     cost: "",
   });
   const { busy, error, run } = useAction();
-  const field = (name: keyof typeof form) => ({
-    value: form[name],
-    onChange: (e: ChangeEvent<{ value: string }>) => setForm({ ...form, [name]: e.target.value }),
-  });
+
   const start = async () => {
     const started = await call("evolve.start", {
       dir,
@@ -46,27 +42,13 @@ export function Approval({ dir, report, taken }: { dir: string; report: GateRepo
   };
 
   return (
-    <form
-      className="card card-body"
-      onKeyDown={holdWhileComposing}
-      onSubmit={(event) => {
-        event.preventDefault();
-        run(start);
-      }}
-    >
+    <Form className="card card-body" onSubmit={() => run(start)}>
       <div className="evolve-fields">
-        <Field label={t.runName} required {...field("name")} />
-        <label className="field">
-          <span>{t.model}</span>
-          <select className="input" {...field("model")}>
-            {server?.models.map(({ ref }) => (
-              <option key={ref}>{ref}</option>
-            ))}
-          </select>
-        </label>
-        <Field label={t.parallel} type="number" min={1} max={64} required {...field("parallel")} />
-        <Field label={t.maxTokens} type="number" min={1} placeholder={t.noLimit} {...field("tokens")} />
-        <Field label={t.maxCost} type="number" min={0.01} step="any" placeholder={t.noLimit} {...field("cost")} />
+        <Field label={t.runName} required {...bind("name")} />
+        <Select label={t.model} options={server?.models.map(({ ref }) => ref) ?? []} {...bind("model")} />
+        <Field label={t.parallel} type="number" min={1} max={64} required {...bind("parallel")} />
+        <Field label={t.maxTokens} type="number" min={1} placeholder={t.noLimit} {...bind("tokens")} />
+        <Field label={t.maxCost} type="number" min={0.01} step="any" placeholder={t.noLimit} {...bind("cost")} />
       </div>
       <Failure error={error} />
       <div className="row wrap end">
@@ -75,6 +57,6 @@ export function Approval({ dir, report, taken }: { dir: string; report: GateRepo
           {t.approve}
         </button>
       </div>
-    </form>
+    </Form>
   );
 }

@@ -1,11 +1,11 @@
 import { Lightbulb, Pause, Play, Plus, Square } from "lucide-react";
-import { type ChangeEvent, useState } from "react";
+import { useState } from "react";
 import type { SearchSummary } from "@/api.gen";
 import { call } from "@/lib/rpc";
 import { askFirst } from "@/ui/Confirm";
 import { Dialog } from "@/ui/Dialog";
 import { Field, TextBox } from "@/ui/Field";
-import { useCommon } from "@/ui/strings";
+import { useForm } from "@/ui/Form";
 import { complain } from "@/ui/Toast";
 import { useStrings } from "./strings";
 
@@ -57,13 +57,8 @@ export function Controls({ run }: { run: SearchSummary }) {
 
 function Extend({ run: { dir, name, max_tokens, max_cost }, onClose }: Asking) {
   const t = useStrings();
-  const [form, setForm] = useState({ budget: "10", tokens: "", cost: "" });
-  const field = (key: keyof typeof form) => ({
-    type: "number",
-    min: 0,
-    value: form[key],
-    onChange: (e: ChangeEvent<HTMLInputElement>) => setForm({ ...form, [key]: e.target.value }),
-  });
+  const [form, bind] = useForm({ budget: "10", tokens: "", cost: "" });
+  const field = (name: keyof typeof form) => ({ type: "number", min: 0, ...bind(name) });
   const extend = () =>
     call("evolve.extend", {
       dir,
@@ -83,15 +78,9 @@ function Extend({ run: { dir, name, max_tokens, max_cost }, onClose }: Asking) {
 
 function Hint({ run: { dir, name, hint }, onClose }: Asking) {
   const t = useStrings();
-  const common = useCommon();
   const [text, setText] = useState(hint);
   return (
-    <Dialog
-      title={t.steer}
-      verb={common.save}
-      onSubmit={() => call("evolve.hint", { dir, name, text })}
-      onClose={onClose}
-    >
+    <Dialog title={t.steer} onSubmit={() => call("evolve.hint", { dir, name, text })} onClose={onClose}>
       <TextBox label={t.hint} help={t.hintHelp} rows={4} value={text} onChange={(e) => setText(e.target.value)} />
     </Dialog>
   );

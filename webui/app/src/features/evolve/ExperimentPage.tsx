@@ -1,7 +1,7 @@
 import { ListX, MessageSquare } from "lucide-react";
 import { useState } from "react";
 import type { SearchSummary } from "@/api.gen";
-import { baseName, moment } from "@/lib/format";
+import { baseName, dotted, moment } from "@/lib/format";
 import { useQuery, useReloadOnFocus } from "@/lib/query";
 import { navigate } from "@/lib/route";
 import { call } from "@/lib/rpc";
@@ -92,7 +92,7 @@ function Row({ run }: { run: SearchSummary }) {
           <strong className="clip">{run.name}</strong>
           <Status status={run.status} />
         </div>
-        <p className="muted small">{[started, t.tried(run.done, run.budget)].filter(Boolean).join(" · ")}</p>
+        <p className="muted small">{dotted(started, t.tried(run.done, run.budget))}</p>
       </div>
       <span className="mono">{figure(run.best_score)}</span>
     </a>

@@ -1,4 +1,4 @@
-import { FolderOpen, Plus } from "lucide-react";
+import { FolderOpen } from "lucide-react";
 import { useState } from "react";
 import type { Experiment } from "@/api.gen";
 import { baseName } from "@/lib/format";
@@ -7,6 +7,7 @@ import { useQuery, useReloadOnFocus } from "@/lib/query";
 import { navigate } from "@/lib/route";
 import { call } from "@/lib/rpc";
 import { useServer } from "@/lib/server";
+import { AddButton } from "@/ui/AddButton";
 import { Dialog } from "@/ui/Dialog";
 import { Field, TextBox } from "@/ui/Field";
 import { IconButton } from "@/ui/IconButton";
@@ -34,10 +35,7 @@ export function Experiments() {
       actions={
         <>
           <IconButton icon={FolderOpen} label={t.openFolder} onClick={() => setAsking("open")} />
-          <button className="button" onClick={() => setAsking("new")}>
-            <Plus />
-            {t.newExperiment}
-          </button>
+          <AddButton label={t.newExperiment} onClick={() => setAsking("new")} />
         </>
       }
     >

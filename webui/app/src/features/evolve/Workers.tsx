@@ -1,8 +1,6 @@
-import { useEffect } from "react";
 import type { WorkerStatus } from "@/api.gen";
-import { onEvent } from "@/lib/events";
 import { defineStrings } from "@/lib/i18n";
-import { useQuery } from "@/lib/query";
+import { useQuery, useReloadOn } from "@/lib/query";
 import { CopyButton } from "@/ui/CopyButton";
 import { Failure } from "@/ui/Notice";
 
@@ -33,7 +31,7 @@ const useStrings = defineStrings(
 export function Workers() {
   const t = useStrings();
   const { data, error, reload } = useQuery("evolve.workers", {});
-  useEffect(() => onEvent((event) => void (event.type === "evolve.workers_changed" && reload())), [reload]);
+  useReloadOn(reload, "evolve.workers_changed");
   if (!data) return <Failure error={error} />;
 
   // An address that stands for every interface leads nowhere from another machine.

@@ -1,5 +1,5 @@
 import type { SearchNodeDetail, SearchStep, SearchView } from "@/api.gen";
-import { compact, dollars } from "@/lib/format";
+import { compact, dollars, dotted } from "@/lib/format";
 import { word } from "@/lib/i18n";
 import { reveal } from "@/lib/reveal";
 import { Diff, LineCounts } from "@/ui/Diff";
@@ -54,7 +54,7 @@ function Overview({ run, node, onSelect }: Props) {
           [t.rankedBy, ranked && figure(node.selection_score)],
           [t.samples, node.samples.length > 1 && node.samples.map((sample) => figure(sample)).join(", ")],
           [t.visits, node.visits],
-          [t.model, [node.model, node.worker].filter(Boolean).join(" · ")],
+          [t.model, dotted(node.model, node.worker)],
           [t.work, node.steps > 0 && t.steps(node.steps, node.tool_calls)],
           [
             t.cost,
@@ -67,8 +67,7 @@ function Overview({ run, node, onSelect }: Props) {
       />
       {node.stages.map(({ stage, scope, status, reason }, i) => (
         <p key={i} className="small verbatim">
-          <Status status={status} /> {stage}{" "}
-          <span className="muted">{[word(t.scopes, scope), reason].filter(Boolean).join(" · ")}</span>
+          <Status status={status} /> {stage} <span className="muted">{dotted(word(t.scopes, scope), reason)}</span>
         </p>
       ))}
     </>

@@ -1,17 +1,16 @@
 import { type ChangeEvent, useState } from "react";
 import type { FeedPreview } from "@/api.gen";
-import { holdWhileComposing } from "@/lib/keys";
 import { useQuery } from "@/lib/query";
 import { navigate } from "@/lib/route";
 import { call } from "@/lib/rpc";
-import { Field, TextBox } from "@/ui/Field";
+import { Field, Select, TextBox } from "@/ui/Field";
+import { Form } from "@/ui/Form";
 import { Failure, Notice } from "@/ui/Notice";
 import { Page } from "@/ui/Page";
 import { Paged } from "@/ui/Paged";
 import { Spinner } from "@/ui/Spinner";
 import { useCommon } from "@/ui/strings";
 import { useAction } from "@/ui/useAction";
-import { Choice } from "./Choice";
 import { Fields } from "./Fields";
 import { Item } from "./Item";
 import { draftsOf, fieldsOf, headerLines, headersOf, numberOf, readBack, type Spec, spellOut } from "./spec";
@@ -78,22 +77,15 @@ function Editor(props: { opened: Spec; version?: string }) {
 
   return (
     <Page title={opened.name ?? t.add}>
-      <form
-        className="stack"
-        onKeyDown={holdWhileComposing}
-        onSubmit={(event) => {
-          event.preventDefault();
-          run(save);
-        }}
-      >
+      <Form className="stack" onSubmit={() => run(save)}>
         <div className="feed-grid">
           <Field label={t.name} required {...text("name")} />
           <Field label={t.id} required placeholder="gold-price" disabled={Boolean(version)} {...text("id")} />
-          <Choice
+          <Select
             label={t.surface}
             value={spec.surface?.toLowerCase() || "ticker"}
             options={t.surfaces}
-            onChange={(surface) => set({ surface })}
+            onChange={(event) => set({ surface: event.target.value })}
           />
           <Field
             label={t.period}
@@ -120,23 +112,28 @@ function Editor(props: { opened: Spec; version?: string }) {
           onChange={(event) => setHeaders(event.target.value)}
         />
         <div className="feed-grid">
-          <Choice label={t.format} value={rss ? "rss" : ""} options={t.formats} onChange={setFormat} />
-          <Choice
+          <Select
+            label={t.format}
+            value={rss ? "rss" : ""}
+            options={t.formats}
+            onChange={(event) => setFormat(event.target.value)}
+          />
+          <Select
             label={t.encoding}
             value={spec.request?.encoding?.toLowerCase() === "gbk" ? "gbk" : "utf-8"}
             options={{ "utf-8": "UTF-8", gbk: "GBK" }}
-            onChange={(encoding) => setRequest({ encoding })}
+            onChange={(event) => setRequest({ encoding: event.target.value })}
           />
           {!rss && <Rows rows={spec.rows} onChange={(rows) => set({ rows })} />}
         </div>
         {!rss && <Fields drafts={drafts} onChange={setDrafts} />}
         <Field label={t.template} help={rss ? t.rssHelp : t.templateHelp} required={!rss} {...text("template")} />
         {!rss && (
-          <Choice
+          <Select
             label={t.trend}
             value={spec.trendField ?? ""}
             options={{ ...Object.fromEntries(drafts.map(({ name }) => [name, name])), "": t.noTrend }}
-            onChange={(name) => set({ trendField: name || undefined })}
+            onChange={(event) => set({ trendField: event.target.value || undefined })}
           />
         )}
         <Failure error={error} />
@@ -153,7 +150,7 @@ function Editor(props: { opened: Spec; version?: string }) {
             {common.save}
           </button>
         </div>
-      </form>
+      </Form>
       {preview && <Preview preview={preview} />}
     </Page>
   );

@@ -1,6 +1,6 @@
 import { Pencil, Plus, RefreshCw, Trash2 } from "lucide-react";
 import type { FeedView } from "@/api.gen";
-import { moment } from "@/lib/format";
+import { dotted, moment } from "@/lib/format";
 import { word } from "@/lib/i18n";
 import { navigate } from "@/lib/route";
 import { call } from "@/lib/rpc";
@@ -76,7 +76,7 @@ function Card({ feed }: { feed: FeedView }) {
         ))}
         {feed.more > 0 && <li className="muted">{t.more(feed.more)}</li>}
       </ul>
-      <p className="muted small">{items.length === 0 ? t.nothingYet : dots(time(itemsAt ?? at), stale && t.stale)}</p>
+      <p className="muted small">{items.length === 0 ? t.nothingYet : dotted(time(itemsAt ?? at), stale && t.stale)}</p>
     </article>
   );
 }
@@ -107,10 +107,10 @@ function Row({ feed, onDelete }: { feed: FeedView; onDelete: () => void }) {
         )}
         {snapshot.error && state !== "off" && <p className="danger small verbatim">{snapshot.error}</p>}
         <p className="muted small">
-          {dots(
+          {dotted(
             word(t.surfaces, feed.surface),
             t.every(feed.every_sec),
-            snapshot.stale ? dots(t.stale, time(snapshot.ok ? snapshot.at : snapshot.itemsAt)) : time(snapshot.at),
+            snapshot.stale ? dotted(t.stale, time(snapshot.ok ? snapshot.at : snapshot.itemsAt)) : time(snapshot.at),
             feed.failures > 0 && feed.next_at && t.retry(feed.failures, time(feed.next_at)),
           )}
         </p>
@@ -128,10 +128,6 @@ function Row({ feed, onDelete }: { feed: FeedView; onDelete: () => void }) {
       </div>
     </div>
   );
-}
-
-function dots(...parts: (string | false | undefined)[]): string {
-  return parts.filter(Boolean).join(" · ");
 }
 
 const time = (text?: string) => (text ? moment(text, "medium") : "");

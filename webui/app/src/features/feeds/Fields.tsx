@@ -1,9 +1,8 @@
 import { Plus, X } from "lucide-react";
 import type { ChangeEvent } from "react";
-import { Field } from "@/ui/Field";
+import { Field, Select } from "@/ui/Field";
 import { Fold } from "@/ui/Fold";
 import { IconButton } from "@/ui/IconButton";
-import { Choice } from "./Choice";
 import { type Draft, type Extractor, numberOf, readBack, spellOut } from "./spec";
 import { useStrings } from "./strings";
 
@@ -58,11 +57,11 @@ function OneField(props: { draft: Draft; onChange: (draft: Draft) => void; onRem
           value={draft.name}
           onChange={(event) => onChange({ ...draft, name: event.target.value })}
         />
-        <Choice
+        <Select
           label={t.takenBy}
           value={kind}
           options={t.kinds}
-          onChange={(chosen) => onChange({ ...draft, kind: chosen as Draft["kind"] })}
+          onChange={(event) => onChange({ ...draft, kind: event.target.value as Draft["kind"] })}
         />
         {kind === "index" ? <Field key={kind} {...number(kind)} /> : <Field key={kind} {...text(kind)} />}
         {kind === "regex" && <Field placeholder="1" {...number("group")} />}

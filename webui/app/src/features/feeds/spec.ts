@@ -28,7 +28,7 @@ export interface Extractor {
 }
 
 /** In their order of precedence. */
-export const kinds = ["const", "path", "regex", "index"] as const;
+const kinds = ["const", "path", "regex", "index"] as const;
 
 /** A field while it is edited, when its name may be blank or taken. */
 export interface Draft {

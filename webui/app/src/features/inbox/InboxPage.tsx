@@ -5,7 +5,7 @@ import { moment } from "@/lib/format";
 import { call } from "@/lib/rpc";
 import { IconButton } from "@/ui/IconButton";
 import { Loading } from "@/ui/Loading";
-import { Failure, Notice } from "@/ui/Notice";
+import { Notice, Problems } from "@/ui/Notice";
 import { Page } from "@/ui/Page";
 import { useCommon } from "@/ui/strings";
 import { complain } from "@/ui/Toast";
@@ -23,9 +23,7 @@ export default function InboxPage() {
   return (
     <Page title={t.title} actions={actions}>
       <Loading data={data} error={error} />
-      {data?.problems.map((problem) => (
-        <Failure key={problem} error={problem} />
-      ))}
+      <Problems problems={data?.problems} />
       {data && data.undelivered > 1 && (
         <div className="row end">
           <button className="button" onClick={() => call("inbox.retry", { all: true }).catch(complain)}>

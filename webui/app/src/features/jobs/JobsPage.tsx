@@ -1,9 +1,9 @@
 import "./jobs.css";
-import { Plus } from "lucide-react";
 import { useState } from "react";
 import { useQuery } from "@/lib/query";
+import { AddButton } from "@/ui/AddButton";
 import { Loading } from "@/ui/Loading";
-import { Failure } from "@/ui/Notice";
+import { Problems } from "@/ui/Notice";
 import { Page } from "@/ui/Page";
 import { Paged } from "@/ui/Paged";
 import { JobPage } from "./JobPage";
@@ -25,19 +25,9 @@ function JobList() {
   const jobs = data?.jobs.toSorted((a, b) => Number(b.status === "running") - Number(a.status === "running"));
 
   return (
-    <Page
-      title={t.title}
-      actions={
-        <button className="button" onClick={() => setAdding(true)}>
-          <Plus />
-          {t.newJob}
-        </button>
-      }
-    >
+    <Page title={t.title} actions={<AddButton label={t.newJob} onClick={() => setAdding(true)} />}>
       <Loading data={data} error={error} />
-      {data?.problems.map((problem) => (
-        <Failure key={problem} error={problem} />
-      ))}
+      <Problems problems={data?.problems} />
       {jobs?.length === 0 && <p className="empty">{t.none}</p>}
       {jobs && jobs.length > 0 && (
         <section className="card job-list">

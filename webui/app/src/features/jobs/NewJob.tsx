@@ -1,21 +1,16 @@
-import { type ChangeEvent, useState } from "react";
 import { navigate } from "@/lib/route";
 import { call } from "@/lib/rpc";
 import { Dialog } from "@/ui/Dialog";
+import { Field, TextBox } from "@/ui/Field";
 import { Fold } from "@/ui/Fold";
+import { useForm } from "@/ui/Form";
 import { useStrings } from "./strings";
 import { rulesOf } from "./text";
 
 export function NewJob({ onClose }: { onClose: () => void }) {
   const t = useStrings();
-  const [form, setForm] = useState({ command: "", workspace: "", gate: "", health: "", interval: "30", metrics: "" });
-  const field = (name: keyof typeof form) => ({
-    className: "input mono",
-    value: form[name],
-    spellCheck: false,
-    autoCapitalize: "off",
-    onChange: (e: ChangeEvent<{ value: string }>) => setForm({ ...form, [name]: e.target.value }),
-  });
+  const [form, bind] = useForm({ command: "", workspace: "", gate: "", health: "", interval: "30", metrics: "" });
+
   const probe = (script: string) => (script.trim() ? { script, intervalSec: Number(form.interval) } : undefined);
   const start = async () => {
     const { id } = await call("job.run", {
@@ -30,33 +25,13 @@ export function NewJob({ onClose }: { onClose: () => void }) {
 
   return (
     <Dialog title={t.newJob} verb={t.start} onSubmit={start} onClose={onClose}>
-      <label className="field">
-        <span>{t.command}</span>
-        <textarea rows={3} required {...field("command")} />
-        <span className="muted small">{t.unconfined}</span>
-      </label>
-      <label className="field">
-        <span>{t.workspace}</span>
-        <input placeholder={t.defaultWorkspace} {...field("workspace")} />
-      </label>
+      <TextBox label={t.command} help={t.unconfined} rows={3} required {...bind("command")} />
+      <Field label={t.workspace} placeholder={t.defaultWorkspace} {...bind("workspace")} />
       <Fold summary={t.more}>
-        <label className="field">
-          <span>{t.gate}</span>
-          <input placeholder={t.gateHelp} {...field("gate")} />
-        </label>
-        <label className="field">
-          <span>{t.health}</span>
-          <input placeholder={t.healthHelp} {...field("health")} />
-        </label>
-        <label className="field">
-          <span>{t.interval}</span>
-          <input type="number" min={1} max={86_400} {...field("interval")} />
-        </label>
-        <label className="field">
-          <span>{t.metrics}</span>
-          <textarea rows={2} placeholder="loss=loss: (\S+)" {...field("metrics")} />
-          <span className="muted small">{t.metricsHelp}</span>
-        </label>
+        <Field label={t.gate} className="input mono" placeholder={t.gateHelp} {...bind("gate")} />
+        <Field label={t.health} className="input mono" placeholder={t.healthHelp} {...bind("health")} />
+        <Field label={t.interval} type="number" min={1} max={86_400} {...bind("interval")} />
+        <TextBox label={t.metrics} help={t.metricsHelp} rows={2} placeholder="loss=loss: (\S+)" {...bind("metrics")} />
       </Fold>
     </Dialog>
   );

@@ -1,5 +1,5 @@
 import type { JobInfo } from "@/api.gen";
-import { moment } from "@/lib/format";
+import { dotted, moment } from "@/lib/format";
 import { word } from "@/lib/i18n";
 import { useStrings } from "./strings";
 import { clock } from "./text";
@@ -21,7 +21,7 @@ export function Summary({ job }: { job: JobInfo }) {
         <span className="mono clip grow">{job.label}</span>
         <span className={`badge ${word(tones, job.phase, "warning")}`}>{word(t.phases, job.phase)}</span>
       </div>
-      <p className="muted small">{facts.filter(Boolean).join(" · ")}</p>
+      <p className="muted small">{dotted(...facts)}</p>
       {job.detail && <p className={`small verbatim ${job.phase === "running" ? "warning" : "muted"}`}>{job.detail}</p>}
     </div>
   );

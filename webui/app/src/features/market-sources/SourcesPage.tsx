@@ -1,14 +1,12 @@
 import { RefreshCw } from "lucide-react";
-import { useEffect } from "react";
 import type { MarketHistory, MarketSource } from "@/api.gen";
-import { onEvent } from "@/lib/events";
-import { moment } from "@/lib/format";
+import { dotted, moment } from "@/lib/format";
 import { defineStrings, word } from "@/lib/i18n";
-import { useQuery, useReloadOnFocus } from "@/lib/query";
+import { useLive } from "@/lib/query";
 import { call } from "@/lib/rpc";
 import { IconButton } from "@/ui/IconButton";
 import { Loading } from "@/ui/Loading";
-import { Failure, Notice } from "@/ui/Notice";
+import { Notice, Problems } from "@/ui/Notice";
 import { Page } from "@/ui/Page";
 import { Spinner } from "@/ui/Spinner";
 import { useAction } from "@/ui/useAction";
@@ -48,9 +46,7 @@ const tones = { ok: "good", partial: "warning", frozen: "warning", failed: "dang
 
 export default function SourcesPage() {
   const t = useStrings();
-  const { data, error, reload } = useQuery("market.doctor", {});
-  useEffect(() => onEvent(({ type }) => type === "market.changed" && reload()), [reload]);
-  useReloadOnFocus(reload);
+  const { data, error } = useLive("market.doctor", {});
   const action = useAction();
   const probe = (source?: string) => action.run(() => call("market.probe", { source }));
   return (
@@ -64,9 +60,7 @@ export default function SourcesPage() {
       }
     >
       <Loading data={data} error={error ?? (data?.problems.length ? null : action.error)} />
-      {data?.problems.map((problem) => (
-        <Failure key={problem} error={problem} />
-      ))}
+      <Problems problems={data?.problems} />
       {data?.offline && <Notice>{t.offline}</Notice>}
       {data && (
         <section className="card" aria-label={t.title}>
@@ -104,7 +98,7 @@ function Source({ source, busy, onCheck }: { source: MarketSource; busy: boolean
     <div className="card-row" data-testid={`source-${id}`}>
       <div className="grow">
         <p className="mono">{id}</p>
-        <p className="muted small verbatim">{details.filter(Boolean).join(" · ")}</p>
+        <p className="muted small verbatim">{dotted(...details)}</p>
         {last?.error && <p className="small verbatim warning">{last.error}</p>}
       </div>
       <span className={`badge ${word(tones, status, "muted")}`}>{word(t.status, status)}</span>

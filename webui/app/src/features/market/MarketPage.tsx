@@ -1,9 +1,8 @@
 import { Download, RefreshCw, Upload } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { useRef, useState } from "react";
 import type { MacroFilled } from "@/api.gen";
-import { onEvent } from "@/lib/events";
-import { readBase64 } from "@/lib/files";
-import { useQuery, useReloadOnFocus } from "@/lib/query";
+import { download, readBase64 } from "@/lib/files";
+import { useLive } from "@/lib/query";
 import { call } from "@/lib/rpc";
 import { IconButton } from "@/ui/IconButton";
 import { Loading } from "@/ui/Loading";
@@ -18,9 +17,7 @@ import "./market.css";
 export default function MarketPage() {
   const t = useStrings();
   const [window, setWindow] = useState(250);
-  const { data, error, reload } = useQuery("market.charts", { window });
-  useEffect(() => onEvent(({ type }) => type === "market.changed" && reload()), [reload]);
-  useReloadOnFocus(reload);
+  const { data, error } = useLive("market.charts", { window });
   const action = useAction();
   const [filled, setFilled] = useState<MacroFilled>();
   const [unanswered, setUnanswered] = useState<[failed: number, all: number]>([0, 0]);
@@ -119,7 +116,5 @@ export default function MarketPage() {
 
 async function exportCSV() {
   const { csv } = await call("market.export", {});
-  const href = URL.createObjectURL(new Blob([csv], { type: "text/csv" }));
-  Object.assign(document.createElement("a"), { href, download: "market.csv" }).click();
-  URL.revokeObjectURL(href);
+  download("market.csv", csv);
 }

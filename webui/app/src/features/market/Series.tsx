@@ -1,5 +1,6 @@
 import { type PointerEvent, useState } from "react";
 import type { MacroChart } from "@/api.gen";
+import { dotted } from "@/lib/format";
 import { language, word } from "@/lib/i18n";
 import { useStore } from "@/lib/store";
 import { useStrings } from "./strings";
@@ -67,7 +68,7 @@ export function Series({ chart, enough }: { chart: MacroChart; enough: number })
       <p className="muted small clip" title={[latest.as_of, latest.via].filter(Boolean).join(" ")}>
         {past !== undefined
           ? dates[pointed!]
-          : [latest.as_of && when(latest.as_of), latest.undated && t.undated, origin].filter(Boolean).join(" · ")}
+          : dotted(latest.as_of && when(latest.as_of), latest.undated && t.undated, origin)}
       </p>
     </section>
   );

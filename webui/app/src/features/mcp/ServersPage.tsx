@@ -1,11 +1,11 @@
-import { Pencil, Plus, RotateCw, Trash2 } from "lucide-react";
-import { useEffect, useState } from "react";
+import { Pencil, RotateCw, Trash2 } from "lucide-react";
+import { useState } from "react";
 import type { MCPInfo, ToolInfo } from "@/api.gen";
-import { onEvent } from "@/lib/events";
 import { word } from "@/lib/i18n";
-import { useQuery } from "@/lib/query";
+import { useQuery, useReloadOn } from "@/lib/query";
 import { call } from "@/lib/rpc";
 import { useServer } from "@/lib/server";
+import { AddButton } from "@/ui/AddButton";
 import { askFirst } from "@/ui/Confirm";
 import { Countdown } from "@/ui/Countdown";
 import { Fold } from "@/ui/Fold";
@@ -30,22 +30,10 @@ export default function ServersPage() {
   const { data: offered, reload: reloadTools } = useQuery("tools.list", {});
   const inBanner = useServer()?.problems.includes(data?.problem ?? "");
   const [adding, setAdding] = useState(false);
-  useEffect(
-    () =>
-      onEvent(({ type }) => {
-        if (type !== "mcp.status") return;
-        reload();
-        reloadTools();
-      }),
-    [reload, reloadTools],
-  );
+  useReloadOn(reload, "mcp.status");
+  useReloadOn(reloadTools, "mcp.status");
 
-  const addButton = (
-    <button className="button" onClick={() => setAdding(true)}>
-      <Plus />
-      {t.add}
-    </button>
-  );
+  const addButton = <AddButton label={t.add} onClick={() => setAdding(true)} />;
   return (
     <Page title={t.title} actions={addButton}>
       <Loading data={data} error={error ?? (!inBanner && data?.problem)} />

@@ -2,8 +2,8 @@ import { useState } from "react";
 import type { MCPEdit, MCPServer } from "@/api.gen";
 import { call } from "@/lib/rpc";
 import { Dialog } from "@/ui/Dialog";
-import { Field, TextBox } from "@/ui/Field";
-import { useCommon } from "@/ui/strings";
+import { Field, Select, TextBox } from "@/ui/Field";
+import { useForm } from "@/ui/Form";
 import { readPairs, writePairs } from "./pairs";
 import { useStrings } from "./strings";
 
@@ -59,20 +59,13 @@ function formOf(server: MCPServer) {
   };
 }
 
-type Form = ReturnType<typeof formOf>;
-
 export function EditServer({ server, onSaved, onClose }: Props & { server: MCPServer }) {
   const t = useStrings();
-  const common = useCommon();
   const [opened] = useState(() => formOf(server));
-  const [form, setForm] = useState(opened);
-  const bind = (name: keyof Form) => ({
-    value: form[name],
-    onChange: (event: { target: { value: string } }) => setForm({ ...form, [name]: event.target.value }),
-  });
+  const [form, bind] = useForm(opened);
 
   // Only what was changed is sent, so that what lines cannot show, and edits made to the file meanwhile, stay.
-  const changed = <T,>(name: keyof Form, read: (text: string) => T) =>
+  const changed = <T,>(name: keyof typeof form, read: (text: string) => T) =>
     form[name] === opened[name] ? undefined : read(form[name]);
   const trim = (text: string) => text.trim();
   const save = async () => {
@@ -90,17 +83,8 @@ export function EditServer({ server, onSaved, onClose }: Props & { server: MCPSe
     onSaved();
   };
   return (
-    <Dialog title={server.name} verb={common.save} editor onSubmit={save} onClose={onClose}>
-      <label className="field">
-        <span>{t.transport}</span>
-        <select className="input" {...bind("transport")}>
-          {Object.entries(t.transports).map(([value, label]) => (
-            <option key={value} value={value}>
-              {label}
-            </option>
-          ))}
-        </select>
-      </label>
+    <Dialog title={server.name} editor onSubmit={save} onClose={onClose}>
+      <Select label={t.transport} options={t.transports} {...bind("transport")} />
       {form.transport === "stdio" ? (
         <>
           <Field label={t.command} required {...bind("command")} />

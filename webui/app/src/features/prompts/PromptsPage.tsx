@@ -1,8 +1,9 @@
-import { Pencil, Plus, Trash2 } from "lucide-react";
+import { Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import type { Prompt, SavePrompt } from "@/api.gen";
 import { useQuery, useReloadOnFocus } from "@/lib/query";
 import { call } from "@/lib/rpc";
+import { AddButton } from "@/ui/AddButton";
 import { askFirst } from "@/ui/Confirm";
 import { CopyButton } from "@/ui/CopyButton";
 import { Dialog } from "@/ui/Dialog";
@@ -27,12 +28,7 @@ export default function PromptsPage() {
       text: t.deleteWarning,
       run: () => call("prompts.delete", { id }).then(reload),
     });
-  const addButton = (
-    <button className="button" onClick={() => setEditing({ title: "", content: "" })}>
-      <Plus />
-      {t.add}
-    </button>
-  );
+  const addButton = <AddButton label={t.add} onClick={() => setEditing({ title: "", content: "" })} />;
   return (
     <Page title={t.title} actions={addButton}>
       <Loading data={data} error={error} />
@@ -67,7 +63,6 @@ export default function PromptsPage() {
       {editing && (
         <Dialog
           title={editing.id ? common.edit : t.add}
-          verb={common.save}
           editor
           onSubmit={() => call("prompts.save", editing).then(reload)}
           onClose={() => setEditing(undefined)}

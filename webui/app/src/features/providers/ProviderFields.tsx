@@ -1,7 +1,7 @@
 import "./providers.css";
 import { useState } from "react";
 import { call } from "@/lib/rpc";
-import { Field } from "@/ui/Field";
+import { Field, Select } from "@/ui/Field";
 import { Fold } from "@/ui/Fold";
 import { Failure, Notice } from "@/ui/Notice";
 import { Spinner } from "@/ui/Spinner";
@@ -28,17 +28,12 @@ export function ProviderFields(props: Props) {
   return (
     <>
       {!stored && (
-        <label className="field">
-          <span>{t.provider}</span>
-          <select className="input" value={form.preset?.id ?? ""} onChange={(event) => pick(event.target.value)}>
-            {presets.map(({ id, name }) => (
-              <option key={id} value={id}>
-                {name}
-              </option>
-            ))}
-            <option value="">{t.custom}</option>
-          </select>
-        </label>
+        <Select
+          label={t.provider}
+          options={{ ...Object.fromEntries(presets.map(({ id, name }) => [id, name])), "": t.custom }}
+          value={form.preset?.id ?? ""}
+          onChange={(event) => pick(event.target.value)}
+        />
       )}
       <Details key={form.preset?.id} {...props} />
     </>
@@ -105,14 +100,7 @@ function Details({ form, onChange, presets, stored }: Props) {
       <Fold summary={t.advanced}>
         {hosted && address}
         {local && key}
-        <label className="field">
-          <span>{t.api}</span>
-          <select className="input" {...bind("api")}>
-            {[...new Set([...presets.map(({ api }) => api), form.api])].map((api) => (
-              <option key={api}>{api}</option>
-            ))}
-          </select>
-        </label>
+        <Select label={t.api} options={presets.map(({ api }) => api)} {...bind("api")} />
         <Field label={t.contextWindow} type="number" min={1} {...bind("contextWindow")} />
       </Fold>
       <div className="row">

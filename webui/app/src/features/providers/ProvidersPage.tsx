@@ -1,8 +1,10 @@
-import { Pencil, Plus, Trash2 } from "lucide-react";
+import { Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
+import { dotted } from "@/lib/format";
 import { useQuery } from "@/lib/query";
 import { call } from "@/lib/rpc";
 import { server, useServer } from "@/lib/server";
+import { AddButton } from "@/ui/AddButton";
 import { askFirst } from "@/ui/Confirm";
 import { Dialog } from "@/ui/Dialog";
 import { IconButton } from "@/ui/IconButton";
@@ -45,14 +47,11 @@ export default function ProvidersPage() {
       run: () => call("providers.delete", { id }).then(refresh),
     });
   const addButton = (
-    <button
-      className="button"
+    <AddButton
+      label={t.add}
       disabled={presets.length === 0}
       onClick={() => setEditing({ form: formOf(unused[0], unused[0]) })}
-    >
-      <Plus />
-      {t.add}
-    </button>
+    />
   );
 
   return (
@@ -68,7 +67,7 @@ export default function ProvidersPage() {
                 <h2 className="clip">{provider.name}</h2>
                 <p className="clip small">{provider.models?.join(", ")}</p>
                 <p className="muted small verbatim">
-                  {[provider.base_url, provider.key || t.noKey, provider.key_var].filter(Boolean).join(" · ")}
+                  {dotted(provider.base_url, provider.key || t.noKey, provider.key_var)}
                 </p>
               </div>
               <IconButton icon={Pencil} label={`${common.edit} ${provider.name}`} onClick={() => edit(provider)} />
@@ -80,7 +79,6 @@ export default function ProvidersPage() {
       {editing && (
         <Dialog
           title={editing.stored?.name ?? t.add}
-          verb={common.save}
           onSubmit={() => save(editing.form, editing.stored)}
           onClose={() => setEditing(undefined)}
         >

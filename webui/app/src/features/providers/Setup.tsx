@@ -1,9 +1,9 @@
 import { Laptop } from "lucide-react";
-import { type FormEvent, useState } from "react";
-import { holdWhileComposing } from "@/lib/keys";
+import { useState } from "react";
 import { useQuery } from "@/lib/query";
 import { call } from "@/lib/rpc";
 import { server } from "@/lib/server";
+import { Form } from "@/ui/Form";
 import { Failure } from "@/ui/Notice";
 import { Page } from "@/ui/Page";
 import { useAction } from "@/ui/useAction";
@@ -35,12 +35,9 @@ function SetupForm({ presets }: { presets: Preset[] }) {
     if (!models?.length) throw new Error(t.noModels);
     setForm((now) => (now === local ? { ...local, models: models.join(", ") } : now));
   };
-  const submit = (event: FormEvent) => {
-    event.preventDefault();
-    run(() => call("providers.save", editOf(form)).then(server.reload));
-  };
+  const submit = () => run(() => call("providers.save", editOf(form)).then(server.reload));
   return (
-    <form className="stack setup" onSubmit={submit} onKeyDown={holdWhileComposing}>
+    <Form className="stack setup" onSubmit={submit}>
       <div>
         <h2>{t.welcome}</h2>
         <p className="muted">{t.welcomeHelp}</p>
@@ -56,6 +53,6 @@ function SetupForm({ presets }: { presets: Preset[] }) {
           {t.useOllama}
         </button>
       )}
-    </form>
+    </Form>
   );
 }

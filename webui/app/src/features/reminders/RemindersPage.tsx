@@ -1,14 +1,13 @@
 import { AlarmClock, Repeat, Trash2 } from "lucide-react";
-import { type FormEvent, useDeferredValue, useEffect, useState } from "react";
+import { useDeferredValue, useState } from "react";
 import type { ReminderInfo } from "@/api.gen";
-import { onEvent } from "@/lib/events";
-import { holdWhileComposing } from "@/lib/keys";
-import { useQuery } from "@/lib/query";
+import { useQuery, useReloadOn } from "@/lib/query";
 import { call } from "@/lib/rpc";
 import { askFirst } from "@/ui/Confirm";
+import { Form } from "@/ui/Form";
 import { IconButton } from "@/ui/IconButton";
 import { Loading } from "@/ui/Loading";
-import { Failure } from "@/ui/Notice";
+import { Failure, Problems } from "@/ui/Notice";
 import { Page } from "@/ui/Page";
 import { Paged } from "@/ui/Paged";
 import { useCommon } from "@/ui/strings";
@@ -19,16 +18,14 @@ export default function RemindersPage() {
   const t = useStrings();
   const common = useCommon();
   const { data, error, reload } = useQuery("reminder.list", {});
-  useEffect(() => onEvent(({ type }) => type === "reminder.changed" && reload()), [reload]);
+  useReloadOn(reload, "reminder.changed");
   const remove = ({ id, text }: ReminderInfo) =>
     askFirst({ title: t.remove, text, run: () => call("reminder.remove", { id: id! }).then(reload) });
   return (
     <Page title={t.title}>
       <NewReminder />
       <Loading data={data} error={error} />
-      {data?.problems.map((problem) => (
-        <Failure key={problem} error={problem} />
-      ))}
+      <Problems problems={data?.problems} />
       {data?.reminders.length === 0 && <p className="empty">{t.empty}</p>}
       {data && data.reminders.length > 0 && (
         <section className="card" aria-label={t.title}>
@@ -59,12 +56,9 @@ function NewReminder() {
   const [text, setText] = useState("");
   const { busy, error, run } = useAction();
   const { data: understood } = useQuery("reminder.parse", { text: useDeferredValue(text) });
-  const submit = (event: FormEvent) => {
-    event.preventDefault();
-    run(() => call("reminder.add", { text }).then(() => setText("")));
-  };
+  const submit = () => run(() => call("reminder.add", { text }).then(() => setText("")));
   return (
-    <form className="stack" onSubmit={submit} onKeyDown={holdWhileComposing}>
+    <Form className="stack" onSubmit={submit}>
       <div className="row">
         <input
           className="input"
@@ -79,6 +73,6 @@ function NewReminder() {
       </div>
       <output className="muted small">{understood ? t.when(understood) : "\u00a0"}</output>
       <Failure error={error} />
-    </form>
+    </Form>
   );
 }

@@ -4,9 +4,8 @@ import { useQuery } from "@/lib/query";
 import { call } from "@/lib/rpc";
 import { useServer } from "@/lib/server";
 import { Dialog } from "@/ui/Dialog";
-import { Field, TextBox } from "@/ui/Field";
+import { Field, Select, TextBox } from "@/ui/Field";
 import { Failure } from "@/ui/Notice";
-import { useCommon } from "@/ui/strings";
 import { useStrings } from "./strings";
 import { inZone } from "./time";
 
@@ -15,7 +14,6 @@ type Change = { target: { value: string } };
 
 export function Editor({ edit, defaultZone, onClose }: { edit: ScheduledEdit; defaultZone: string; onClose(): void }) {
   const t = useStrings();
-  const common = useCommon();
   const server = useServer();
   const zones = useId();
   const [task, setTask] = useState<Schedule>(edit.task);
@@ -36,20 +34,23 @@ export function Editor({ edit, defaultZone, onClose }: { edit: ScheduledEdit; de
   return (
     <Dialog
       title={edit.revision ? edit.task.name || edit.task.id : t.add}
-      verb={common.save}
       editor
       onSubmit={() => call("schedule.save", { ...edit, task })}
       onClose={onClose}
     >
       <div className="schedule-pair">
         <Field label={t.name} required {...text("name")} />
-        <Choice label={t.kind} options={t.kinds} {...text("kind")} />
+        <Select label={t.kind} options={t.kinds} {...text("kind")} />
         <Field label={t.when} help={t.whenHelp} required {...text("schedule")}>
           <select className="input schedule-examples" aria-label={t.examples} {...text("schedule")} value="">
             <option value="" disabled>
               {t.examples}
             </option>
-            <Options options={t.presets} />
+            {Object.entries(t.presets).map(([cron, label]) => (
+              <option key={cron} value={cron}>
+                {label}
+              </option>
+            ))}
           </select>
         </Field>
         <Field label={t.timezone} placeholder={defaultZone} list={zones} {...text("timezone")} />
@@ -70,13 +71,13 @@ export function Editor({ edit, defaultZone, onClose }: { edit: ScheduledEdit; de
       <div className="schedule-pair">
         <Field label={t.folder} placeholder={server?.workspace} {...text("cwd")} />
         {isWatch ? (
-          <Choice label={t.sandbox} options={t.sandboxes} {...text("sandbox")} />
+          <Select label={t.sandbox} options={t.sandboxes} {...text("sandbox")} />
         ) : (
-          <Choice label={t.mode} options={{ "": t.usual, ...t.modes }} {...text("mode")} />
+          <Select label={t.mode} options={{ "": t.usual, ...t.modes }} {...text("mode")} />
         )}
         <Field label={t.timeout} placeholder={isWatch ? "60" : "1800"} {...number("timeoutSec")} />
         <Field label={t.cooldown} placeholder="0" {...number("cooldownMin")} />
-        {!isWatch && <Choice label={t.model} options={{ "": t.usual, ...models }} {...text("model")} />}
+        {!isWatch && <Select label={t.model} options={{ "": t.usual, ...models }} {...text("model")} />}
       </div>
     </Dialog>
   );
@@ -92,38 +93,10 @@ function Upcoming({ cron, zone }: { cron: string; zone: string }) {
       <ul className="schedule-upcoming" aria-label={t.upcoming}>
         {(data?.times ?? [""]).map((time) => (
           <li key={time} className="badge muted">
-            {time ? inZone(time, zone, t.locale) : "…"}
+            {time ? inZone(time, zone) : "…"}
           </li>
         ))}
       </ul>
     </div>
   );
-}
-
-interface ChoiceProps {
-  label: string;
-  options: Record<string, string>;
-  value: string;
-  onChange(event: Change): void;
-}
-
-/** A labelled menu. It shows a value from the file even if that is not on offer. */
-function Choice({ label, options, ...select }: ChoiceProps) {
-  return (
-    <label className="field">
-      <span>{label}</span>
-      <select className="input" {...select}>
-        <Options options={options} />
-        {!Object.hasOwn(options, select.value) && <option>{select.value}</option>}
-      </select>
-    </label>
-  );
-}
-
-function Options({ options }: { options: Record<string, string> }) {
-  return Object.entries(options).map(([value, label]) => (
-    <option key={value} value={value}>
-      {label}
-    </option>
-  ));
 }

@@ -1,14 +1,14 @@
 import "./schedules.css";
-import { Plus } from "lucide-react";
 import { useEffect, useState } from "react";
 import type { ScheduledEdit, ScheduledTask } from "@/api.gen";
 import { onEvent } from "@/lib/events";
-import { useQuery } from "@/lib/query";
+import { useQuery, useReloadOn } from "@/lib/query";
 import { call } from "@/lib/rpc";
 import { server } from "@/lib/server";
+import { AddButton } from "@/ui/AddButton";
 import { askFirst } from "@/ui/Confirm";
 import { Loading } from "@/ui/Loading";
-import { Failure } from "@/ui/Notice";
+import { Problems } from "@/ui/Notice";
 import { Page } from "@/ui/Page";
 import { Paged } from "@/ui/Paged";
 import { Editor } from "./Editor";
@@ -21,28 +21,23 @@ export default function SchedulesPage() {
   const [editing, setEditing] = useState<ScheduledEdit>();
   useEffect(() => onEvent(({ type }) => type.startsWith("schedule.") && reload()), [reload]);
   // The frame's banner repeats the problems, and must go when they do.
-  useEffect(() => onEvent(({ type }) => type === "schedule.changed" && server.reload()), []);
+  useReloadOn(server.reload, "schedule.changed");
   const tasks = data?.tasks ?? [];
   const cardless = data?.problems?.filter((problem) => !tasks.some((task) => task.problem === problem));
   const remove = ({ task: { id, name } }: ScheduledTask) =>
     askFirst({ title: t.deleteTask(name || id), text: t.deleteWarning, run: () => call("schedule.delete", { id }) });
 
   const addButton = (
-    <button
-      className="button"
+    <AddButton
+      label={t.add}
       disabled={!data}
       onClick={() => setEditing({ task: { id: "", name: "", kind: "watch", schedule: "0 9 * * *" } })}
-    >
-      <Plus />
-      {t.add}
-    </button>
+    />
   );
   return (
     <Page title={t.title} actions={addButton}>
       <Loading data={data} error={error} />
-      {cardless?.map((problem) => (
-        <Failure key={problem} error={problem} />
-      ))}
+      <Problems problems={cardless} />
       {data && tasks.length === 0 && !cardless?.length && <p className="empty">{t.none}</p>}
       <Paged items={tasks} size={50}>
         {(item) => (

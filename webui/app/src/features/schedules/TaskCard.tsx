@@ -24,7 +24,7 @@ export function TaskCard({ item, onEdit, onDelete }: { item: ScheduledTask; onEd
   const { id } = task;
   const name = task.name || id;
   const enabled = task.enabled !== false;
-  const outlook = !enabled ? t.paused : item.next ? t.next(inZone(item.next, zone, t.locale)) : t.onRequest;
+  const outlook = !enabled ? t.paused : item.next ? t.next(inZone(item.next, zone)) : t.onRequest;
   return (
     <section className="card card-body" aria-label={name}>
       <div className="row wrap schedule-head">
@@ -96,7 +96,7 @@ function Run({ run, zone, brief }: { run: Firing; zone: string; brief?: boolean 
       <p className="row wrap small">
         <span className={`badge ${word(tones, result, "muted")}`}>{word(t.results, result)}</span>
         <span className="muted">
-          {inZone(run.started, zone, t.locale)} · {word(t.causes, run.cause)}
+          {inZone(run.started, zone)} · {word(t.causes, run.cause)}
         </span>
         {run.session && <a href={`#/chat/${run.session}`}>{t.openChat}</a>}
       </p>

@@ -2,7 +2,6 @@ import { defineStrings } from "@/lib/i18n";
 
 export const useStrings = defineStrings(
   {
-    locale: "en-GB",
     title: "Schedules",
     add: "Add schedule",
     none: "No schedules yet. Add a script that keeps watch or a task for the model, or ask for one in a chat.",
@@ -60,7 +59,6 @@ export const useStrings = defineStrings(
     newSecret: "Replace secret",
   },
   {
-    locale: "zh-CN",
     title: "定时任务",
     add: "添加任务",
     none: "还没有定时任务。可以添加监控脚本或交给模型的任务，也可以在对话里让 Kalo 来设置。",

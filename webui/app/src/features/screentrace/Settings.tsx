@@ -1,7 +1,7 @@
-import { useId, useState } from "react";
+import { useState } from "react";
 import type { TraceChange, TraceStatus } from "@/api.gen";
 import { Dialog } from "@/ui/Dialog";
-import { Field, TextBox } from "@/ui/Field";
+import { Field, Select, TextBox } from "@/ui/Field";
 import { useCommon } from "@/ui/strings";
 import { Switch } from "@/ui/Switch";
 import { configure } from "./status";
@@ -20,7 +20,7 @@ interface Props {
 export function Settings({ status, starting, onClose }: Props) {
   const t = useStrings();
   const common = useCommon();
-  const modelId = useId();
+
   const [change, setChange] = useState<TraceChange>(starting ? { enabled: true } : {});
   const set = (more: TraceChange) => setChange({ ...change, ...more });
   const { settings } = status;
@@ -31,22 +31,13 @@ export function Settings({ status, starting, onClose }: Props) {
       onSubmit={() => configure(change)}
       onClose={onClose}
     >
-      <div className="field">
-        <label htmlFor={modelId}>{t.model}</label>
-        <select
-          id={modelId}
-          className="input"
-          defaultValue={settings.model}
-          onChange={(e) => set({ model: e.target.value })}
-        >
-          {[...new Set(["", settings.model, ...status.models])].map((model) => (
-            <option key={model} value={model}>
-              {model || t.noModel}
-            </option>
-          ))}
-        </select>
-        <span className="muted small">{t.modelHelp}</span>
-      </div>
+      <Select
+        label={t.model}
+        help={t.modelHelp}
+        options={Object.fromEntries(["", settings.model, ...status.models].map((model) => [model, model || t.noModel]))}
+        value={change.model ?? settings.model}
+        onChange={(e) => set({ model: e.target.value })}
+      />
       <div className="trace-numbers">
         {numbers.map((name) => (
           <Field

@@ -1,13 +1,13 @@
 import { EyeOff, ImageOff, Trash2 } from "lucide-react";
 import { Fragment, useState } from "react";
 import type { TraceDigest, TraceFrame } from "@/api.gen";
-import { useQuery } from "@/lib/query";
+import { dotted } from "@/lib/format";
+import { useQuery, useReloadOn } from "@/lib/query";
 import { call } from "@/lib/rpc";
 import { askFirst } from "@/ui/Confirm";
 import { IconButton } from "@/ui/IconButton";
 import { Failure } from "@/ui/Notice";
 import { useCommon } from "@/ui/strings";
-import { useReloadOnChange } from "./status";
 import { useStrings } from "./strings";
 
 /** The frames, newest first, each run of them under its day and its digest. */
@@ -15,7 +15,7 @@ export function Timeline() {
   const t = useStrings();
   const [cursors, setCursors] = useState<string[]>([]);
   const { data, error, reload } = useQuery("screentrace.timeline", { before: cursors.at(-1) });
-  useReloadOnChange(reload);
+  useReloadOn(reload, "screentrace.changed");
   const frames = data?.frames ?? [];
   const digestOf = (frame?: TraceFrame) =>
     frame &&
@@ -76,7 +76,7 @@ function Frame({ frame }: { frame: TraceFrame }) {
   const common = useCommon();
   const [open, setOpen] = useState(false);
   const { time, analysis } = frame;
-  const heading = [t.clock(time), frame.app, frame.title].filter(Boolean).join(" · ");
+  const heading = dotted(t.clock(time), frame.app, frame.title);
   return (
     <article className="card trace-frame" data-open={open}>
       {frame.withheld ? (
@@ -96,11 +96,7 @@ function Frame({ frame }: { frame: TraceFrame }) {
       <div className="grow">
         <p className="muted small verbatim">{heading}</p>
         <p className="verbatim">{frame.withheld ? t.withheld : analysis?.summary}</p>
-        {analysis && (
-          <p className="muted small verbatim">
-            {[analysis.task, ...(analysis.keywords ?? [])].filter(Boolean).join(" · ")}
-          </p>
-        )}
+        {analysis && <p className="muted small verbatim">{dotted(analysis.task, ...(analysis.keywords ?? []))}</p>}
         {analysis?.sensitive === "medium" && <p className="warning small">{t.sensitive}</p>}
         {open && <p className="mono small verbatim">{analysis?.text?.join("\n")}</p>}
       </div>

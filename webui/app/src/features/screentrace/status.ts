@@ -1,4 +1,3 @@
-import { useEffect } from "react";
 import type { TraceChange } from "@/api.gen";
 import { onEvent, onSync } from "@/lib/events";
 import { Query } from "@/lib/query";
@@ -16,7 +15,3 @@ export const configure = (change: TraceChange) => call("screentrace.configure", 
 
 /** No minutes resume. */
 export const pause = (minutes: number) => call("screentrace.pause", { minutes }).then(status.reload);
-
-export function useReloadOnChange(reload: () => void): void {
-  useEffect(() => onEvent(({ type }) => type === "screentrace.changed" && reload()), [reload]);
-}

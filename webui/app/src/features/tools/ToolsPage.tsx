@@ -1,12 +1,13 @@
 import "./tools.css";
-import { useCallback, useEffect, useState } from "react";
+import { useCallback, useState } from "react";
 import type { CustomStatus, ToolInfo } from "@/api.gen";
-import { onEvent } from "@/lib/events";
+import { groupBy } from "@/lib/groupBy";
 import { word } from "@/lib/i18n";
-import { useQuery, useReloadOnFocus } from "@/lib/query";
+import { useQuery, useReloadOn, useReloadOnFocus } from "@/lib/query";
 import { reveal } from "@/lib/reveal";
 import { call } from "@/lib/rpc";
 import { useServer } from "@/lib/server";
+import { SearchBox } from "@/ui/Field";
 import { Fold } from "@/ui/Fold";
 import { Loading } from "@/ui/Loading";
 import { Failure, Notice } from "@/ui/Notice";
@@ -28,17 +29,18 @@ export default function ToolsPage() {
     reloadCustom();
   }, [reloadTools, reloadCustom]);
   useReloadOnFocus(reload);
-  useEffect(() => onEvent(({ type }) => (type === "mcp.status" || type === "turn.ended") && reload()), [reload]);
+  useReloadOn(reload, "mcp.status", "turn.ended");
 
   const quarantined = custom?.tools.filter(({ approved }) => !approved) ?? [];
   const code = new Map(custom?.tools.filter(({ approved }) => approved).map(({ name, code }) => [name, code]));
-  const groups = new Map<string, ToolInfo[]>();
-  for (const tool of data?.tools ?? []) {
-    if (!`${tool.name} ${tool.description}`.toLowerCase().includes(filter.trim().toLowerCase())) continue;
-    const own = code.has(tool.name) ? t.made : t.builtIn;
-    const title = tool.source.startsWith("mcp/") ? t.server(tool.source.slice("mcp/".length)) : own;
-    if (!groups.get(title)?.push(tool)) groups.set(title, [tool]);
-  }
+  const wanted = filter.trim().toLowerCase();
+  const matching = data?.tools.filter(({ name, description }) =>
+    `${name} ${description}`.toLowerCase().includes(wanted),
+  );
+  const groups = groupBy(matching ?? [], ({ name, source }) => {
+    if (source.startsWith("mcp/")) return t.server(source.slice("mcp/".length));
+    return code.has(name) ? t.made : t.builtIn;
+  });
 
   return (
     <Page title={t.title}>
@@ -55,14 +57,7 @@ export default function ToolsPage() {
         </section>
       )}
       <p className="muted">{t.help}</p>
-      <input
-        className="input"
-        type="search"
-        aria-label={t.filter}
-        placeholder={t.filter}
-        value={filter}
-        onChange={(event) => setFilter(event.target.value)}
-      />
+      <SearchBox label={t.filter} value={filter} onChange={setFilter} />
       {data && groups.size === 0 && <p className="empty">{t.noMatch}</p>}
       {[...groups].map(([title, tools]) => (
         <section key={title} className="card" aria-label={title}>

@@ -1,9 +1,8 @@
 import "./usage.css";
-import { useEffect, useState } from "react";
-import { onEvent } from "@/lib/events";
+import { useState } from "react";
 import { compact } from "@/lib/format";
 import { word } from "@/lib/i18n";
-import { useQuery, useReloadOnFocus } from "@/lib/query";
+import { useQuery, useReloadOn, useReloadOnFocus } from "@/lib/query";
 import type { Result } from "@/lib/rpc";
 import { Fold } from "@/ui/Fold";
 import { Loading } from "@/ui/Loading";
@@ -22,7 +21,7 @@ export default function UsagePage() {
   const [measure, setMeasure] = useState<Measure>("tokens");
   const [split, setSplit] = useState<"model" | "source">("model");
   const { data, error, reload } = useQuery("usage.report", { days });
-  useEffect(() => onEvent(({ type }) => type === "turn.ended" && reload()), [reload]);
+  useReloadOn(reload, "turn.ended");
   useReloadOnFocus(reload);
 
   const largestFirst = (nameOf: (share: Share) => string) =>
@@ -39,7 +38,7 @@ export default function UsagePage() {
   return (
     <Page
       title={t.title}
-      actions={<Choice label={t.period} of={[7, 30, 90]} name={t.days} value={days} onChange={setDays} />}
+      actions={<Segments label={t.period} of={[7, 30, 90]} name={t.days} value={days} onChange={setDays} />}
     >
       <Loading data={data} error={error} />
       {!!data?.unreadable && <Notice tone="warning">{t.unreadable(data.unreadable)}</Notice>}
@@ -49,7 +48,7 @@ export default function UsagePage() {
           <Totals total={data.total} />
           <section className="card card-body">
             <div className="row wrap">
-              <Choice<Measure>
+              <Segments<Measure>
                 label={t.measure}
                 of={["tokens", "cost"]}
                 name={(key) => t[key]}
@@ -57,7 +56,7 @@ export default function UsagePage() {
                 onChange={setMeasure}
               />
               <span className="grow" />
-              <Choice<typeof split>
+              <Segments<typeof split>
                 label={t.split}
                 of={["model", "source"]}
                 name={(key) => t[key]}
@@ -79,7 +78,7 @@ export default function UsagePage() {
   );
 }
 
-interface ChoiceProps<T> {
+interface SegmentsProps<T> {
   label: string;
   of: T[];
   name: (option: T) => string;
@@ -87,7 +86,7 @@ interface ChoiceProps<T> {
   onChange: (option: T) => void;
 }
 
-function Choice<T extends string | number>({ label, of, name, value, onChange }: ChoiceProps<T>) {
+function Segments<T extends string | number>({ label, of, name, value, onChange }: SegmentsProps<T>) {
   return (
     <div className="usage-choice" role="group" aria-label={label}>
       {of.map((option) => (

@@ -1,9 +1,8 @@
-import { ChevronDown, Cpu, Folder, Shield, ShieldOff } from "lucide-react";
-import { type ReactNode, useId } from "react";
+import { ChevronDown, Cpu, Shield } from "lucide-react";
+import { type ReactNode } from "react";
 import { useCommands } from "@/lib/commands";
 import { word } from "@/lib/i18n";
 import { useServer } from "@/lib/server";
-import { useSessions } from "./sessions";
 import { useStrings } from "./strings";
 
 export interface Choices {
@@ -85,44 +84,5 @@ function Picker({ label, value, shown, danger, onChange, children }: PickerProps
         {children}
       </select>
     </span>
-  );
-}
-
-export function WorkspaceField({ value, onChange }: { value: string; onChange: (folder: string) => void }) {
-  const t = useStrings();
-  const list = useId();
-  const recent = [...new Set(useSessions().map((session) => session.workspace))].slice(0, 20);
-  return (
-    <label className="row muted small workspace-field">
-      <Folder />
-      {t.workspace}
-      <input
-        className="input grow mono"
-        list={list}
-        value={value}
-        placeholder={useServer()?.workspace}
-        spellCheck={false}
-        autoCapitalize="off"
-        onChange={(event) => onChange(event.target.value)}
-      />
-      <datalist id={list}>
-        {recent.map((folder) => (
-          <option key={folder} value={folder} />
-        ))}
-      </datalist>
-    </label>
-  );
-}
-
-/** Says so when commands are not confined, whether by choice or for want of a sandbox. */
-export function SafetyNote({ mode }: { mode?: string }) {
-  const t = useStrings();
-  const sandbox = useServer()?.sandbox;
-  const bypass = mode === "bypass";
-  if (!bypass && (!sandbox || (sandbox.files && sandbox.network))) return null;
-  return (
-    <p className={`safety-note ${bypass ? "danger" : "muted"}`} title={bypass ? undefined : sandbox?.detail}>
-      <ShieldOff /> {bypass ? t.bypassWarning : sandbox?.files ? t.noNetworkSandbox : t.noSandbox}
-    </p>
   );
 }

@@ -1,5 +1,5 @@
 import { Shrink, Undo2 } from "lucide-react";
-import { compact, dollars } from "@/lib/format";
+import { compact, dollars, dotted } from "@/lib/format";
 import { word } from "@/lib/i18n";
 import { LineCounts } from "@/ui/Diff";
 import { Fold } from "@/ui/Fold";
@@ -64,7 +64,7 @@ function Spending({ label, spent }: { label?: string; spent: Report["spent"] }) 
     spent.cached > 0 && t.cached(Math.round((spent.cached / spent.input) * 100)),
     spent.cost > 0 && dollars(spent.cost),
   ];
-  return <p className="spending">{parts.filter(Boolean).join(" · ")}</p>;
+  return <p className="spending">{dotted(...parts)}</p>;
 }
 
 function Changes({ changes, onUndo }: { changes: NonNullable<Report["changes"]>; onUndo?: () => void }) {
