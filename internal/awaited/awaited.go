@@ -3,6 +3,8 @@ package awaited
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -62,4 +64,23 @@ func (l *Lock) Require(t testing.TB, ready func() bool, describe func() string) 
 		l.Do(func() { what = describe() })
 		t.Fatalf("waited in vain for %s", what)
 	}
+}
+
+// First returns the first item that ok accepts, once a list under the lock has one.
+// If none comes, the test fails with what it waited for and a line for each item.
+func First[T any](t testing.TB, l *Lock, items *[]T, what string, ok func(T) bool, line func(T) string) (found T) {
+	t.Helper()
+	l.Require(t, func() bool {
+		i := slices.IndexFunc(*items, ok)
+		if i >= 0 {
+			found = (*items)[i]
+		}
+		return i >= 0
+	}, func() string {
+		for _, item := range *items {
+			what += fmt.Sprintf("\nthere is: %.200q", line(item))
+		}
+		return what
+	})
+	return found
 }

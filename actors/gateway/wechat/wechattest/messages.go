@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
+
+	"kalo/internal/awaited"
 )
 
 const (
@@ -150,21 +152,9 @@ func (s *Server) Await(text string) Message {
 }
 
 // Until returns the first message that ok accepts.
-func (s *Server) Until(what string, ok func(Message) bool) (found Message) {
+func (s *Server) Until(what string, ok func(Message) bool) Message {
 	s.t.Helper()
-	s.lock.Require(s.t, func() bool {
-		i := slices.IndexFunc(s.messages, ok)
-		if i >= 0 {
-			found = s.messages[i]
-		}
-		return i >= 0
-	}, func() string {
-		for _, m := range s.messages {
-			what += fmt.Sprintf("\nthe bot sent: %.200q", m.Text+m.Name)
-		}
-		return what
-	})
-	return found
+	return awaited.First(s.t, &s.lock, &s.messages, what, ok, func(m Message) string { return m.Text + m.Name })
 }
 
 // AwaitTyping waits until the phone shows the bot as typing, or as not.
