@@ -23,6 +23,7 @@ type page struct {
 	source []byte
 	depth  int  // of lists
 	quoted bool // quotes do not nest
+	linked bool // a link holds neither code nor another link
 }
 
 func (p *page) escape(text string) { p.WriteString(html.EscapeString(text)) }
@@ -58,7 +59,7 @@ func (p *page) node(n ast.Node) {
 	case *table.Strikethrough:
 		p.wrap("s", n)
 	case *ast.CodeSpan:
-		p.WriteString("<code>" + html.EscapeString(n.Value.Value(p.source)) + "</code>")
+		p.codeSpan(n.Value.Value(p.source))
 	case *ast.CodeBlock:
 		p.code(n)
 	case *ast.Link:
@@ -93,6 +94,14 @@ func (p *page) row(n ast.Node) {
 	}
 }
 
+func (p *page) codeSpan(text string) {
+	if p.linked {
+		p.escape(text)
+		return
+	}
+	p.WriteString("<code>" + html.EscapeString(text) + "</code>")
+}
+
 func (p *page) code(n *ast.CodeBlock) {
 	p.WriteString("<pre><code")
 	if language, ok := n.Language(p.source); ok {
@@ -103,14 +112,16 @@ func (p *page) code(n *ast.CodeBlock) {
 
 // link makes a link only of a web address: tg://user is a mention.
 func (p *page) link(n ast.Node, address string) {
-	if !strings.HasPrefix(address, "https://") && !strings.HasPrefix(address, "http://") {
+	if p.linked || !strings.HasPrefix(address, "https://") && !strings.HasPrefix(address, "http://") {
 		p.children(n, "")
 		return
 	}
 	p.WriteString(`<a href="` + html.EscapeString(address) + `">`)
+	p.linked = true
 	if p.children(n, ""); !n.HasChildren() {
 		p.escape(address)
 	}
+	p.linked = false
 	p.WriteString("</a>")
 }
 

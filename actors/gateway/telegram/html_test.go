@@ -1,6 +1,11 @@
 package telegram
 
-import "testing"
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
 
 func TestToHTML(t *testing.T) {
 	tests := []struct{ name, markdown, want string }{
@@ -11,6 +16,7 @@ func TestToHTML(t *testing.T) {
 		{"lists keep their numbers and depth", "3. a\n   - b\n4. c", "3. a\n  • b\n4. c"},
 		{"a table is a line to a row", "|a|b|\n|-|-|\n|1|2|\n|3|4|", "<b>a | b</b>\n1 | 2\n3 | 4"},
 		{"emphasis needs no spaces in Chinese", "**注意：**这样 **b**", "<b>注意：</b>这样 <b>b</b>"},
+		{"a link holds no link or code", "[![a](https://a.example/i) `b`](https://a.example)", `<a href="https://a.example">a b</a>`},
 		{"quotes do not nest", "> a\n> > b", "<blockquote>a\nb</blockquote>"},
 	}
 	for _, tt := range tests {
@@ -20,4 +26,27 @@ func TestToHTML(t *testing.T) {
 			}
 		})
 	}
+}
+
+func FuzzHTMLHasOnlyTelegramsTagsRightlyNested(f *testing.F) {
+	f.Add("# [`a`](https://a.example) <b>\n> - *b* [c](tg://user?id=1)\n> > ~~d~~\n\n```\"><i>\ne\n```\n|f|\n|-|\n|[![g](http://g)](http://h)|")
+	tag := regexp.MustCompile(`<(/?)(b|i|s|a|pre|code|blockquote)(?: href="https?://[^"<>]*"| class="language-[^"<>]*")?>`)
+	forbids := map[string][]string{"a": {"a", "code"}, "code": {"a", "code"}, "blockquote": {"blockquote"}}
+	f.Fuzz(func(t *testing.T, markdown string) {
+		got := toHTML(markdown)
+		var open []string
+		for _, m := range tag.FindAllStringSubmatch(got, -1) {
+			switch closes, name := m[1] == "/", m[2]; {
+			case closes && len(open) > 0 && open[len(open)-1] == name:
+				open = open[:len(open)-1]
+			case closes || slices.ContainsFunc(forbids[name], func(outer string) bool { return slices.Contains(open, outer) }):
+				t.Fatalf("%s is out of place in %q", m[0], got)
+			default:
+				open = append(open, name)
+			}
+		}
+		if len(open) > 0 || strings.ContainsAny(tag.ReplaceAllString(got, ""), "<>") {
+			t.Errorf("%q has a tag that is open or unknown", got)
+		}
+	})
 }

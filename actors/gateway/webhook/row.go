@@ -91,11 +91,12 @@ func (h hook) judge(response *http.Response, reply string) error {
 		return failure
 	}
 	code := gjson.Get(reply, "errcode")
-	if h.waits == nil || code.Exists() && code.Int() == 0 {
-		return nil
-	}
-	if !code.Exists() {
+	// An address copied from the browser's bar leads to a web page, which takes any POST.
+	if strings.HasPrefix(strings.TrimSpace(reply), "<") || h.waits != nil && !code.Exists() {
 		return chat.Refused.Errorf("the answer is not %s's; check the address", h.title)
+	}
+	if h.waits == nil || code.Int() == 0 {
+		return nil
 	}
 	wait, passing := h.waits[code.Int()]
 	failure := chat.Error{Reason: h.title + " answered " + code.String() + h.said(reply), Wait: wait}

@@ -6,8 +6,10 @@ import (
 	"encoding/base64"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"kalo/actors/gateway/chat"
@@ -26,7 +28,7 @@ func Services(client *http.Client) (services []chat.Service) {
 		},
 	}, {
 		name: "discord", title: "Discord",
-		limits: chat.Limits{Text: 2000, Measure: func(text string) int { return chat.UTF16Units(escapeDiscord(text)) }, Gap: 2 * time.Second},
+		limits: chat.Limits{Text: 2000, Measure: discordSize, Gap: 2 * time.Second},
 		body: func(text string) any {
 			const suppressEmbeds = 1 << 2
 			return object{"content": escapeDiscord(text), "allowed_mentions": object{"parse": []string{}}, "flags": suppressEmbeds}
@@ -47,7 +49,7 @@ func Services(client *http.Client) (services []chat.Service) {
 		waits:  map[int64]time.Duration{-1: 0, 45009: time.Minute, 45033: 0},
 	}, {
 		name: "ntfy", title: "ntfy", secret: "Access token",
-		limits: chat.Limits{Text: 4000}, // from 4,096 bytes it becomes an attachment
+		limits: chat.Limits{Text: 4000, Gap: 5 * time.Second, Burst: 60}, // from 4,096 bytes it becomes an attachment
 		prepare: func(r *http.Request, token string) {
 			if token != "" {
 				r.Header.Set("Authorization", "Bearer "+token)
@@ -68,16 +70,31 @@ func escapeSlack(text string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;")
 }
 
-// escapeDiscord keeps text from becoming markup. An underscore is left alone, since an escaped one breaks a link.
+// discordMarkup finds a web address, or else a character that starts a style, a heading or a quote.
+var discordMarkup = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)https?://[\w.~/?#=&%+:-]+|[\\*_~|[<\x60]|^ *[#>-]`)
+})
+
+// escapeDiscord keeps text from becoming markup. An address is left alone, since an escape would break it.
 func escapeDiscord(text string) string {
-	var escaped strings.Builder
-	for _, r := range text {
-		if strings.ContainsRune("\\*`~|[<", r) {
-			escaped.WriteByte('\\')
+	return discordMarkup().ReplaceAllStringFunc(text, func(found string) string {
+		if strings.HasPrefix(found, "http") {
+			return found
 		}
-		escaped.WriteRune(r)
+		last := len(found) - 1
+		return found[:last] + `\` + found[last:]
+	})
+}
+
+// discordSize counts every escape that may be needed, since that depends on where the text is cut.
+func discordSize(text string) int {
+	size := chat.UTF16Units(text)
+	for _, r := range text {
+		if strings.ContainsRune("\\*_~|[<`#>-", r) {
+			size++
+		}
 	}
-	return escaped.String()
+	return size
 }
 
 // escapeWeCom leaves no <@user> or <a href>. WeCom has no escapes, so the bracket becomes its wide twin.

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -60,6 +61,7 @@ func TestAServicesFailures(t *testing.T) {
 		{"a wrong signature inside a 200 is final", "dingtalk", 200, `{"errcode":310000,"errmsg":"sign not match"}`, "sign not match", chat.Refused, 0},
 		{"a rate limit inside a 200 passes", "wecom", 200, `{"errcode":45009,"errmsg":"freq"}`, "45009", chat.Unreachable, time.Minute},
 		{"some other page's 200 is no delivery", "wecom", 200, `<html>`, "check the address", chat.Refused, 0},
+		{"a channel's web page is no webhook", "discord", 200, "\n<!DOCTYPE html>", "check the address", chat.Refused, 0},
 		{"an echo of the token is left out", "wecom", 200, `{"errcode":93000,"errmsg":"bad ` + hookToken + `"}`, "bad …", chat.Refused, 0},
 		{"a wait in the body is kept", "discord", 429, `{"message":"slow","retry_after":1.5}`, "slow", chat.Unreachable, 1500 * time.Millisecond},
 		{"a closed channel is final", "slack", 410, "channel_is_archived", "channel_is_archived", chat.Refused, 0},
@@ -82,4 +84,22 @@ func TestDingTalksSignatureMatchesPythonsHMAC(t *testing.T) {
 	if query := request.URL.Query(); query.Get("sign") != "F55vlsAdc0a3mVDx/8L2Nr6l+p28jgN7eSHFXdvW9I4=" || query.Get("access_token") != "x" {
 		t.Errorf("the query is %v", query)
 	}
+}
+
+func TestDiscordIsSentNoMarkupButWholeAddresses(t *testing.T) {
+	text := "# a\n > __b__ 1-2\n-# https://a.example/~c_d#e"
+	if got, want := escapeDiscord(text), "\\# a\n \\> \\_\\_b\\_\\_ 1-2\n\\-# https://a.example/~c_d#e"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func FuzzDiscordsEscapesLoseNothingAndFitTheMeasure(f *testing.F) {
+	f.Add("# a\n> \\*b* `c` <@1> [d](https://a.example/_e_) ||中||")
+	escape := regexp.MustCompile(`\\(.)`)
+	f.Fuzz(func(t *testing.T, text string) {
+		got := escapeDiscord(text)
+		if escape.ReplaceAllString(got, "$1") != text || chat.UTF16Units(got) > discordSize(text) || strings.ContainsAny(escape.ReplaceAllString(got, ""), "*`<[|") {
+			t.Errorf("%q became %q", text, got)
+		}
+	})
 }
