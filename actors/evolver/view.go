@@ -125,7 +125,7 @@ func summarize(p place, t *trace.Tree, live bool) SearchSummary {
 		s.Baseline = seed.Score
 	}
 	if t.Best != nil {
-		s.Best, s.BestScore = &t.Best.ID, t.Best.Score
+		s.Best, s.BestScore = new(t.Best.ID), t.Best.Score // a pointer into the node would keep the whole tree in memory
 	}
 	if t.Ending.Acceptance != nil {
 		s.Acceptance = t.Ending.Acceptance.Status
