@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [chaos, install, live, soak, sqlite3]
+  build-tags: [chaos, install, live, peers, soak, sqlite3]
 
 linters:
   default: standard # errcheck, govet, ineffassign, staticcheck, unused

@@ -17,7 +17,7 @@ NODE_MODULES := $(APP)/node_modules/.package-lock.json
 # Each set of flags compiles every dependency again, so this machine gets two: this and -race.
 export CGO_ENABLED := 0
 
-.PHONY: build run install completions release web test test-go test-web test-install xvfb test-live chaos fuzz lint lint-go lint-web lint-generated ports bench screenshots
+.PHONY: build run install completions release web test test-go test-web test-install xvfb test-live chaos fuzz lint lint-go lint-web lint-generated ports bench bench-peers screenshots
 
 # gRPC's tracing uses templates, for which the linker would keep every method: 9 MB.
 build:
@@ -108,6 +108,11 @@ bench: build $(NODE_MODULES)
 	go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 30m ./bench
 	go test -run '^$$' -bench Grep ./actors/tool/files
 	browser=$$(scripts/chromium) && cd $(APP) && CHROMIUM="$$browser" KALO_BIN="$(CURDIR)/$(KALO)" npm run bench
+
+# PEERS=kalo,pi MEASURES=start,memory,steps,prefix,kill,streams ROUNDS=1 runs only those.
+bench-peers: build
+	cd bench/peers && KALO_BIN="$(CURDIR)/$(KALO)" go test -tags peers -run SideBySide -timeout 0 \
+		$(if $(PEERS),-peers $(PEERS)) $(if $(MEASURES),-measures $(MEASURES)) $(if $(ROUNDS),-rounds $(ROUNDS))
 
 # The README's pictures, in docs/images.
 screenshots: build $(NODE_MODULES)
