@@ -1,15 +1,6 @@
 package llm
 
-import (
-	"cmp"
-	"net/http"
-	"strconv"
-	"strings"
-
-	"github.com/tidwall/gjson"
-
-	"kalo/internal/transcript"
-)
+import "kalo/internal/transcript"
 
 // anthropic is Anthropic's Messages API.
 type anthropic struct{}
@@ -23,17 +14,27 @@ func (anthropic) settings(req *Request, maxTokens int) object {
 		// A second mark lets new sessions share the tools and the prompt.
 		s["system"] = []object{{"type": "text", "text": req.System, "cache_control": ephemeral()}}
 	}
-	t, adaptive := thinkingOf(req), thinksAdaptively(req.Model.ID)
-	switch budget := min(thinkingBudget(req.Thinking), maxTokens*3/4); {
-	case t.on && adaptive:
+	setAnthropicThinking(s, req, maxTokens)
+	return s
+}
+
+func setAnthropicThinking(s object, req *Request, maxTokens int) {
+	t, budget := thinkingOf(req), min(thinkingBudget(req.Thinking), maxTokens*3/4)
+	// From 5.5, thinking cannot be disabled, and holds what the model says between calls.
+	always := req.Model.Reasoning && claudeAtLeast(req.Model.ID, 5, 5)
+	switch {
+	case always, t.on && claudeAtLeast(req.Model.ID, 4, 6):
 		s["thinking"] = object{"type": "adaptive", "display": "summarized"}
-		s["output_config"] = object{"effort": t.effort}
+		if t.on {
+			s["output_config"] = object{"effort": t.effort}
+		} else if t.off {
+			s["output_config"] = object{"effort": "low"}
+		}
 	case t.on && budget >= leastThinkingBudget:
 		s["thinking"] = object{"type": "enabled", "budget_tokens": budget}
-	case t.off && req.Model.Reasoning && !adaptive:
+	case t.off && req.Model.Reasoning:
 		s["thinking"] = object{"type": "disabled"}
 	}
-	return s
 }
 
 func thinkingBudget(level string) int {
@@ -48,18 +49,6 @@ func thinkingBudget(level string) int {
 		return 16384
 	}
 	return 32768
-}
-
-// thinksAdaptively reports whether id names Claude 4.6 or later, which take an effort and no budget.
-func thinksAdaptively(id string) bool {
-	_, name, isClaude := strings.Cut(id, "claude-")
-	var version []int
-	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '-' || r == '.' }) {
-		if n, err := strconv.Atoi(word); err == nil && n < 100 { // longer numbers are dates
-			version = append(version, n)
-		}
-	}
-	return isClaude && (len(version) == 0 || version[0] > 4 || version[0] == 4 && len(version) > 1 && version[1] >= 6)
 }
 
 func (anthropic) tool(t Tool) any {
@@ -123,84 +112,4 @@ func anthropicBlock(b transcript.Block) any {
 
 func (anthropic) models(x *exchange) ([]string, error) {
 	return x.list("/v1/models?limit=1000", "data.#.id")
-}
-
-func (anthropic) stream(x *exchange, r *reply) error {
-	if err := x.call(http.MethodPost, "/v1/messages"); err != nil {
-		return err
-	}
-	a := anthropicReader{reply: r, blocks: map[int64]*part{}}
-	return each(newEvents(x).next, func(event gjson.Result) (bool, error) {
-		a.read(event)
-		return r.isOver(), nil
-	})
-}
-
-type anthropicReader struct {
-	*reply
-	blocks map[int64]*part
-}
-
-func (a *anthropicReader) read(event gjson.Result) {
-	switch event.Get("type").Str {
-	case "message_start":
-		a.readUsage(event.Get("message.usage"))
-	case "content_block_start":
-		a.blocks[event.Get("index").Int()] = a.start(event.Get("content_block"))
-	case "content_block_delta":
-		if p := a.blocks[event.Get("index").Int()]; p != nil {
-			a.extend(p, event.Get("delta"))
-		}
-	case "message_delta":
-		a.readUsage(event.Get("usage"))
-		a.finish = event.Get("delta.stop_reason").Str
-	case "message_stop":
-		a.finish = finishUnstated
-	case "message": // a server that does not stream
-		for _, block := range event.Get("content").Array() {
-			a.start(block)
-		}
-		a.readUsage(event.Get("usage"))
-		a.finish = event.Get("stop_reason").Str
-	}
-}
-
-// start returns the part for a new block, or nil for a kind that is not known.
-func (a *anthropicReader) start(block gjson.Result) (p *part) {
-	switch block.Get("type").Str {
-	case "text":
-		p = a.newPart(transcript.BlockText)
-		a.write(p, block.Get("text").Str)
-	case "thinking":
-		p = a.newPart(transcript.BlockThinking)
-		p.ThinkingSignature = block.Get("signature").Str
-		a.write(p, block.Get("thinking").Str)
-	case "redacted_thinking":
-		p = a.newPart(transcript.BlockThinking)
-		p.Redacted, p.ThinkingSignature = true, block.Get("data").Str
-	case "tool_use":
-		p = a.newPart(transcript.BlockToolCall)
-		p.ID, p.Name = block.Get("id").Str, block.Get("name").Str
-		if input := block.Get("input"); input.IsObject() && len(input.Map()) > 0 {
-			a.write(p, input.Raw)
-		}
-	}
-	return p
-}
-
-func (a *anthropicReader) extend(p *part, delta gjson.Result) {
-	if delta.Get("type").Str == "signature_delta" {
-		p.ThinkingSignature += delta.Get("signature").Str
-		return
-	}
-	a.write(p, firstText(delta, "text", "thinking", "partial_json"))
-}
-
-// readUsage takes running totals, any of which may be left out.
-func (a *anthropicReader) readUsage(usage gjson.Result) {
-	u := &a.usage
-	u.Input = cmp.Or(tokenCount(usage.Get("input_tokens")), u.Input)
-	u.Output = cmp.Or(tokenCount(usage.Get("output_tokens")), u.Output)
-	u.CacheRead = cmp.Or(tokenCount(usage.Get("cache_read_input_tokens")), u.CacheRead)
-	u.CacheWrite = cmp.Or(tokenCount(usage.Get("cache_creation_input_tokens")), u.CacheWrite)
 }

@@ -25,6 +25,8 @@ func TestErrorKinds(t *testing.T) {
 	}{
 		{"a proxy's error page", 502, "<html><title>Bad Gateway</title></html>", Transient},
 		{"an overloaded server with no body", 529, "", Transient},
+		{"a lock that timed out", 409, says("", "conflict"), Transient},
+		{"GLM's spent plan", 429, says("1310", "Weekly/Monthly Limit Exhausted"), Billing},
 		{"a rate limit that mentions tokens", 429, says("", "Rate limit reached: prompt is too long for 30000 tokens per minute"), Transient},
 		{"Qwen's per-minute quota", 429, says("insufficient_quota", "Allocated quota exceeded, please increase your quota limit."), Transient},
 		{"Gemini's rate limit", 429, `[{"error":{"code":429,"status":"RESOURCE_EXHAUSTED","message":"Check your plan and billing details."}}]`, Transient},
@@ -60,10 +62,62 @@ func TestErrorKinds(t *testing.T) {
 	}
 }
 
+func TestTheProviderSaysWhetherToRetry(t *testing.T) {
+	tests := []struct {
+		name, advice string
+		status       int
+		want         Kind
+	}{
+		{"a refusal that will pass", "true", 400, Transient},
+		{"a failure that will not", "false", 500, Rejected},
+		{"an overflow is still one", "false", 413, Overflow},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			m, _ := served(t, llmtest.Reply{Status: tt.status, Header: http.Header{"X-Should-Retry": {tt.advice}}})
+			if _, err := New(nil).Stream(t.Context(), ask(m), nil); kindOf(err) != tt.want {
+				t.Errorf("got %q (%v), want %q", kindOf(err), err, tt.want)
+			}
+		})
+	}
+}
+
+func TestAReplyThatEndsBadlyIsNoAnswer(t *testing.T) {
+	chat := func(reason string) string { return sse(text("half"), finish(reason), "[DONE]") }
+	claude := func(delta string) string {
+		return sse(`{"type":"content_block_start","content_block":{"type":"text","text":"half"}}`, `{"type":"message_delta","delta":`+delta+`}`)
+	}
+	failed := func(code string) string {
+		return sse(`{"type":"response.failed","response":{"error":{"code":"` + code + `","message":"No."}}}`)
+	}
+	tests := []struct {
+		name, api, body string
+		want            Kind
+		says            string
+	}{
+		{"Gemini's filter, with its cause", config.APIGoogle, chat("content_filter: OTHER"), Moderation, "OTHER"},
+		{"Gemini's own word for a filter", config.APIGoogle, chat("BLOCKLIST"), Moderation, "BLOCKLIST"},
+		{"Gemini's malformed call", config.APIGoogle, chat("function_call_filter: MALFORMED_FUNCTION_CALL"), Transient, "MALFORMED"},
+		{"Claude's refusal, with its explanation", config.APIAnthropic, claude(`{"stop_reason":"refusal","stop_details":{"explanation":"Not that"}}`), Moderation, "Not that"},
+		{"Claude's output that fits no schema", config.APIAnthropic, claude(`{"stop_reason":"schema_enforcement_failed"}`), Transient, "schema"},
+		{"OpenAI's policy", config.APIResponses, failed("misalignment_policy_violation"), Moderation, "No"},
+		{"OpenAI's bad image, named so that a session can leave it out", config.APIResponses, failed("image_too_small"), Rejected, "image"},
+		{"OpenAI's wrong region", config.APIResponses, failed("data_residency_mismatch"), Rejected, "No"},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			_, err := canned(tt.body).Stream(t.Context(), ask(model(tt.api)), nil)
+			if kindOf(err) != tt.want || !strings.Contains(err.Error(), tt.says) {
+				t.Errorf("got %q (%v), want %q saying %q", kindOf(err), err, tt.want, tt.says)
+			}
+		})
+	}
+}
+
 func TestAnErrorNamesTheHostAndHidesTheKey(t *testing.T) {
 	m, _ := served(t, llmtest.Reply{Status: 401, Body: `{"error":{"message":"Incorrect key\n` + llmtest.Key + `."}}`})
 	_, err := New(nil).Stream(t.Context(), ask(m), nil)
-	want := "provider mock (" + hostOf(m) + ") refused the API key (HTTP 401): Incorrect key [key]; " +
+	want := "provider mock (" + hostOf(m) + ") refused the API key (HTTP 401): Incorrect key [secret]; " +
 		"check that the key is set and belongs to this host, region and plan"
 	if err == nil || err.Error() != want {
 		t.Errorf("error = %v\nwant    %s", err, want)
@@ -77,7 +131,7 @@ func TestRetryAfter(t *testing.T) {
 	}{
 		{"seconds", "Retry-After", "7", "", 7 * time.Second},
 		{"milliseconds", "Retry-After-Ms", "250", "", 250 * time.Millisecond},
-		{"a far date is capped", "Retry-After", "Fri, 01 Jan 2999 00:00:00 GMT", "", maxRetryAfter},
+		{"a far date is capped", "Retry-After", "Fri, 01 Jan 2999 00:00:00 GMT", "", 24 * time.Hour},
 		{"nonsense is no wait", "Retry-After", "NaN", "", 0},
 		{"Gemini puts it in the body", "Retry-After", "", `[{"error":{"details":[{},{"retryDelay":"12s"}]}}]`, 12 * time.Second},
 	}

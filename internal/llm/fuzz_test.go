@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"kalo/config"
+	"kalo/internal/retryafter"
 )
 
 // Whatever a model writes as arguments can be stored, and reads the same a second time.
@@ -33,7 +34,7 @@ func FuzzRefusal(f *testing.F) {
 	f.Add(400, "Wed, 21 Oct 2099 07:28:00 GMT", `[{"base_resp":{"status_code":1008}}]`)
 	f.Fuzz(func(t *testing.T, status int, wait, body string) {
 		err := httpFailure(status, http.Header{"Retry-After": {wait}}, []byte(body)).describe(config.Model{})
-		if err.Kind == "" || err.RetryAfter < 0 || err.RetryAfter > maxRetryAfter || len(err.Message) > 5*maxQuoted || strings.Contains(err.Message, "\n") {
+		if err.Kind == "" || err.RetryAfter < 0 || err.RetryAfter > retryafter.Max || len(err.Message) > 5*maxQuoted || strings.Contains(err.Message, "\n") {
 			t.Fatalf("got %+v", *err)
 		}
 	})

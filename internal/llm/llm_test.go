@@ -137,6 +137,14 @@ func TestAReplyIsComplete(t *testing.T) {
 	}
 }
 
+func TestOllamasCacheHitsAreCounted(t *testing.T) {
+	body := `{"message":{"content":"hi"},"done":true,"prompt_eval_count":1000,"prompt_eval_cached_count":900}`
+	msg, err := canned(body).Stream(t.Context(), ask(model(config.APIOllama)), nil)
+	if err != nil || msg.Usage.Input != 100 || msg.Usage.CacheRead != 900 {
+		t.Errorf("got %+v, %v", msg.Usage, err)
+	}
+}
+
 func TestMissingUsageIsEstimated(t *testing.T) {
 	req := ask(model(config.APICompletions))
 	req.System = strings.Repeat("中", 500)

@@ -16,7 +16,8 @@ import (
 type ollama struct{}
 
 func (ollama) settings(req *Request, maxTokens int) object {
-	s := object{"options": object{"num_ctx": req.Model.ContextWindow, "num_predict": maxTokens}}
+	// The real window may be smaller than num_ctx, which Ollama lowers to what the model was trained for.
+	s := object{"truncate": false, "options": object{"num_ctx": req.Model.ContextWindow, "num_predict": maxTokens}}
 	switch t := thinkingOf(req); {
 	case t.on && strings.Contains(req.Model.ID, "gpt-oss"): // it ignores a boolean
 		s["think"] = t.effort
@@ -71,7 +72,8 @@ func (ollama) models(x *exchange) ([]string, error) {
 }
 
 func (ollama) stream(x *exchange, r *reply) error {
-	// Ollama would drop the start of the conversation without a word. The estimate runs high, hence the margin.
+	// An Ollama too old to know "truncate" would drop the start of the conversation without a word.
+	// The estimate runs high, hence the margin.
 	if least := x.inputTokens * 3 / 4; least > x.model.ContextWindow {
 		return &failure{kind: Overflow, what: fmt.Sprintf("cannot fit about %d tokens in a window of %d", least, x.model.ContextWindow)}
 	}
@@ -99,7 +101,9 @@ func (ollama) stream(x *exchange, r *reply) error {
 		if line.Get("done").Bool() {
 			write(tags.flush())
 			r.finish = cmp.Or(line.Get("done_reason").Str, finishUnstated)
-			r.usage.Input, r.usage.Output = tokenCount(line.Get("prompt_eval_count")), tokenCount(line.Get("eval_count"))
+			u := &r.usage
+			u.CacheRead, u.Output = tokenCount(line.Get("prompt_eval_cached_count")), tokenCount(line.Get("eval_count"))
+			u.Input = max(tokenCount(line.Get("prompt_eval_count"))-u.CacheRead, 0)
 		}
 		return r.isOver(), nil
 	})

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"slices"
+	"strconv"
 	"strings"
 
 	"kalo/config"
@@ -80,6 +82,18 @@ func gptAtLeast(id string, major, minor int) bool {
 	var gotMajor, gotMinor int
 	_, _ = fmt.Sscanf(id, "gpt-%1d.%d", &gotMajor, &gotMinor) // what is missing stays 0
 	return gotMajor > major || gotMajor == major && gotMinor >= minor
+}
+
+// claudeAtLeast is gptAtLeast for Claude. A name with no version counts as the latest.
+func claudeAtLeast(id string, major, minor int) bool {
+	_, name, isClaude := strings.Cut(id, "claude-")
+	var version []int
+	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '-' || r == '.' }) {
+		if n, err := strconv.Atoi(word); err == nil && n < 100 { // longer numbers are dates
+			version = append(version, n)
+		}
+	}
+	return isClaude && (len(version) == 0 || slices.Compare(version, []int{major, minor}) >= 0)
 }
 
 const thinkingOff = "off"

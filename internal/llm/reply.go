@@ -25,7 +25,8 @@ type reply struct {
 	onDelta func(Delta)
 	parts   []*part
 	usage   transcript.Usage
-	finish  string // the provider's reason; "" while the reply is incomplete
+	// finish is the provider's reason, with any detail after a colon; "" while the reply is incomplete.
+	finish string
 }
 
 // A part is a block whose text, reasoning or arguments are still arriving.
@@ -108,17 +109,18 @@ func stopReason(finish string) (string, error) {
 	ended := func(kind Kind) (string, error) {
 		return "", &failure{kind: kind, words: "the reply ended with " + finish}
 	}
-	switch strings.ToLower(finish) {
+	switch reason, _, _ := strings.Cut(strings.ToLower(finish), ":"); reason {
 	case "":
 		return "", errCutOff()
 	case "length", "max_tokens", "max_output_tokens", "model_length":
 		return transcript.StopLength, nil
-	case "content_filter", "sensitive", "refusal", "safety", "recitation", "prohibited_content":
+	case "content_filter", "sensitive", "refusal", "safety", "recitation", "prohibited_content", "blocklist", "spii", "model_armor":
 		return ended(Moderation)
 	case "model_context_window_exceeded":
 		return ended(Overflow)
 	case "error", "network_error", "insufficient_system_resource", "aborted", "abort", "cancelled", "timeout",
-		"malformed_function_call", "incomplete":
+		"function_call_filter", "malformed_function_call", "malformed_response", "unexpected_tool_call",
+		"schema_enforcement_failed", "incomplete":
 		return ended(Transient)
 	}
 	return transcript.StopDone, nil

@@ -179,11 +179,20 @@ func TestRequestFields(t *testing.T) {
 		{"a newer Claude gets an effort", config.APIAnthropic, func(r *Request) { r.Model.ID, r.Thinking = "claude-opus-4-6", "low" }, want{
 			"thinking.type": `"adaptive"`, "output_config.effort": `"low"`,
 		}},
+		{"Claude 5, which thinks unasked, is told not to", config.APIAnthropic, func(r *Request) { r.Model.ID, r.Thinking = "claude-sonnet-5", "off" }, want{
+			"thinking": `{"type":"disabled"}`,
+		}},
+		{"a Claude that always thinks does the least when it is off", config.APIAnthropic, func(r *Request) { r.Model.ID, r.Thinking = "claude-opus-5-5", "off" }, want{
+			"thinking.type": `"adaptive"`, "output_config.effort": `"low"`,
+		}},
+		{"and shows its words between calls when no level is set", config.APIAnthropic, func(r *Request) { r.Model.ID = "claude-sonnet-5-5" }, want{
+			"thinking.display": `"summarized"`, "output_config": "",
+		}},
 		{"Responses stores nothing, and takes images in results", config.APIResponses, func(r *Request) {
 			r.Messages, r.Tools = steps, []Tool{{Name: "f"}}
 		}, want{"store": "false", "include.0": `"reasoning.encrypted_content"`, "input.3.output.1.image_url": image, "tools.0.strict": "false"}},
-		{"Ollama is given the context size", config.APIOllama, func(r *Request) { r.Thinking, r.Messages = "off", steps }, want{
-			"options.num_ctx": "128000", "think": "false", "messages.4.images.#": "1",
+		{"Ollama is given the context size, and told to drop nothing", config.APIOllama, func(r *Request) { r.Thinking, r.Messages = "off", steps }, want{
+			"options.num_ctx": "128000", "truncate": "false", "think": "false", "messages.4.images.#": "1",
 		}},
 	}
 	for _, tt := range tests {

@@ -14,11 +14,11 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"time"
 
 	"kalo/actors"
 	"kalo/actors/gateway"
 	"kalo/config"
+	"kalo/internal/retryafter"
 )
 
 // maxDrain is how much of a reply is read, so that its connection can be used again.
@@ -78,7 +78,7 @@ func verdict(response *http.Response) error {
 	switch code {
 	case http.StatusRequestTimeout, http.StatusTooEarly, http.StatusTooManyRequests,
 		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
-		return gateway.Unreachable{Reason: reason, Wait: retryAfter(response.Header.Get("Retry-After"))}
+		return gateway.Unreachable{Reason: reason, Wait: retryafter.Of(response.Header)}
 	}
 	switch code / 100 {
 	case 2:
@@ -89,14 +89,6 @@ func verdict(response *http.Response) error {
 		return gateway.Refused{Reason: reason}
 	}
 	return errors.New(reason)
-}
-
-func retryAfter(header string) time.Duration {
-	if date, err := http.ParseTime(header); err == nil {
-		return time.Until(date)
-	}
-	seconds, _ := strconv.ParseUint(header, 10, 32) // zero when there is no such header
-	return time.Duration(seconds) * time.Second
 }
 
 // explain gives the innermost cause: the errors around it name the address.
