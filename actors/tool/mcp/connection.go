@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -60,17 +61,34 @@ func (s signal) raise() {
 }
 
 // connect returns a connection even beside an error, to be explained and closed.
-func (v *Service) connect(ctx context.Context, entry config.MCPServer) (*connection, error) {
-	entry, err := v.config.ResolveMCP(entry)
-	if err != nil {
-		return &connection{cut: func() {}}, err
+func (v *Service) connect(ctx context.Context, l *link) (c *connection, err error) {
+	entry := l.entry
+	if l.session == "" { // a lender has filled in its own variables
+		if entry, err = v.config.ResolveMCP(entry); err != nil {
+			return &connection{cut: func() {}}, err
+		}
 	}
-	c, err := v.dial(ctx, entry, handshakeVersion)
-	if _, refused := errors.AsType[*jsonrpc.Error](err); refused || err != nil && strings.Contains(err.Error(), "Bad Request") {
+	c, err = v.dial(ctx, entry, handshakeVersion)
+	if _, refused := errors.AsType[*jsonrpc.Error](err); refused || hasStatus(err, http.StatusBadRequest) {
 		c.close()
-		return v.dial(ctx, entry, "")
+		c, err = v.dial(ctx, entry, "")
+	}
+	// A server from before streamable HTTP refuses the POST, and entries often give no type.
+	if entry.Transport == config.MCPHTTP && hasStatus(err, http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed) {
+		entry.Transport = config.MCPSSE
+		older, olderErr := v.dial(ctx, entry, handshakeVersion)
+		if olderErr == nil {
+			c.close()
+			return older, nil
+		}
+		older.close()
 	}
 	return c, err
+}
+
+// hasStatus goes by the error's text, which is all that the SDK keeps of an HTTP status.
+func hasStatus(err error, statuses ...int) bool {
+	return err != nil && slices.ContainsFunc(statuses, func(status int) bool { return strings.Contains(err.Error(), http.StatusText(status)) })
 }
 
 func (v *Service) dial(ctx context.Context, entry config.MCPServer, version string) (*connection, error) {
@@ -211,7 +229,7 @@ func (c *connection) account(err error) (reason, stderr string) {
 	if u, _ := url.Parse(c.entry.URL); u != nil && u.RequestURI() != "/" {
 		reason = strings.ReplaceAll(reason, u.RequestURI(), "") // some services put the key in the path
 	}
-	if strings.Contains(reason, http.StatusText(http.StatusUnauthorized)) {
+	if hasStatus(err, http.StatusUnauthorized) {
 		reason += "; put a valid token in its headers, as Kalo has no OAuth sign-in"
 	}
 	return reason, ""

@@ -12,6 +12,7 @@ import (
 
 	"kalo/actors"
 	"kalo/config"
+	"kalo/internal/clip"
 	"kalo/internal/mask"
 	"kalo/internal/toolspec"
 )
@@ -78,7 +79,7 @@ func (v *Service) hold(ctx context.Context, run actors.Run, e hold) (actors.Mess
 	l.turn.Lock()
 	defer l.turn.Unlock()
 
-	conn, err := v.connect(ctx, l.entry)
+	conn, err := v.connect(ctx, l)
 	defer conn.close()
 	if err == nil {
 		err = v.watch(ctx, l, conn)
@@ -136,7 +137,7 @@ func (v *Service) explain(conn *connection, err error) lost {
 	stderr = mask.Text(stderr, secrets)
 	return lost{
 		Reason: toolspec.Clip(mask.Text(reason, secrets), maxReasonBytes),
-		Stderr: strings.TrimSpace(strings.ToValidUTF8(stderr[max(0, len(stderr)-maxStderrBytes):], "")),
+		Stderr: strings.TrimSpace(strings.ToValidUTF8(clip.Tail(stderr, maxStderrBytes), "")),
 		Proven: conn.proven.Load(),
 	}
 }

@@ -21,6 +21,8 @@ const (
 	maxLent     = 64 // servers, to all sessions together
 	maxLentName = 40 // bytes
 	lentTimeout = 2 * time.Minute
+	// maxWithLent bounds a session's MCP tools, listed and lent. The rest of a provider's 128 are for Kalo's own.
+	maxWithLent = 96
 )
 
 // MCPLoan is the parameters of mcp.lend: stdio servers whose tools only one
@@ -128,7 +130,12 @@ func (v *Service) Lent(session string) (tools []toolspec.Tool) {
 	if session == "" {
 		return nil
 	}
-	for _, t := range toolsOf(v.linksOf(session)) {
+	lent := toolsOf(v.linksOf(session))
+	if len(lent) == 0 {
+		return nil
+	}
+	room := maxWithLent - len(v.Tools())
+	for _, t := range lent[:min(len(lent), room)] {
 		if tooMany(append(tools, t)) {
 			break
 		}

@@ -68,3 +68,19 @@ func TestALentServerThatDiesIsReportedWithoutItsToken(t *testing.T) {
 		t.Errorf("the token is in %q", problems)
 	}
 }
+
+func TestALentServerGetsItsSettingsAsGiven(t *testing.T) {
+	r := started(t, object{})
+	r.lendTo("a", "${unset}")
+	if l := r.linksOf("a")[0].now(); l.conn == nil || l.conn.entry.Env["MOCK_SERVER"] != "${unset}" {
+		t.Errorf("it was expanded: %s", l.failure.Reason)
+	}
+}
+
+func TestLentAndListedToolsTogetherFitInARequest(t *testing.T) {
+	r := started(t, object{"s": stdio("many")})
+	problems := r.lendTo("a", "many").Problems
+	if all := len(r.Tools()) + len(r.Lent("a")); all != maxWithLent || len(problems) != 1 {
+		t.Errorf("%d tools are offered, with the problems %q", all, problems)
+	}
+}

@@ -30,6 +30,12 @@ func TestMain(m *testing.M) {
 		m.Run()
 	case "mute":
 		time.Sleep(time.Hour)
+	case "many":
+		s := newServer(nil)
+		for i := range maxOffered {
+			addTool(s, fmt.Sprint("t", i), func(context.Context) string { return "" })
+		}
+		_ = s.Run(context.Background(), &sdk.StdioTransport{})
 	case "dying":
 		fmt.Fprintln(os.Stderr, "bad token", os.Getenv("API_TOKEN"))
 		os.Exit(3)

@@ -1,4 +1,5 @@
-// Package mcp offers the tools of the MCP servers in agent/mcp.json, one actor a server.
+// Package mcp offers the tools of MCP servers, one actor a server: those in
+// agent/mcp.json, and those that a client lends to one session.
 //
 // A server that fails is data: its actor shows why, and tries again after a
 // growing delay. Its tools stay on offer meanwhile, so that requests stay

@@ -149,6 +149,9 @@ func TestPagedListsAndTheirChangesArriveOverEveryHTTPTransport(t *testing.T) {
 			entry["type"] = "sse"
 			return entry
 		},
+		"sse, in an entry that gives no type": func(t *testing.T, s *sdk.Server) object {
+			return serve(t, sdk.NewSSEHandler(func(*http.Request) *sdk.Server { return s }, nil))
+		},
 		"the revision without a handshake": func(t *testing.T, s *sdk.Server) object {
 			s.AddReceivingMiddleware(refuseHandshake)
 			return serve(t, sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return s }, &sdk.StreamableHTTPOptions{Stateless: true}))
