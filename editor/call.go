@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"kalo/actors/session"
+	"kalo/internal/clip"
 	"kalo/internal/prose"
 )
 
@@ -52,11 +53,7 @@ func (c *call) describe() (kind acp.ToolKind, subject string) {
 
 func (c *call) title() string {
 	_, subject := c.describe()
-	title := []rune(strings.Join(strings.Fields(c.Tool+" "+subject), " "))
-	if len(title) > maxTitleRunes {
-		return string(title[:maxTitleRunes]) + "…"
-	}
-	return string(title)
+	return clip.Line(c.Tool+" "+subject, maxTitleRunes)
 }
 
 func (c *call) path() string {

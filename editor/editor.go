@@ -9,6 +9,8 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"log/slog"
+	"slices"
 	"sync"
 
 	"github.com/coder/acp-go-sdk"
@@ -47,7 +49,9 @@ func Serve(ctx context.Context, client rpc.Client, in io.Reader, out io.Writer, 
 	life, end := context.WithCancel(ctx)
 	a := &agent{client: client, options: options, life: life, threads: map[acp.SessionId]*thread{}, loans: map[string]mcp.MCPLoan{}}
 	a.conn = sync.OnceValue(func() *acp.AgentSideConnection {
-		return acp.NewAgentSideConnection(a, output{out, a}, in)
+		conn := acp.NewAgentSideConnection(a, output{out, a}, input{in, a})
+		conn.SetLogger(slog.New(withoutRawLines{slog.Default().Handler()}))
+		return conn
 	})
 	var renewing sync.WaitGroup
 	renewing.Go(a.renewLoans)
@@ -76,7 +80,7 @@ func (o output) Write(message []byte) (int, error) {
 	defer a.mu.Unlock()
 	for i, t := range a.untold {
 		if bytes.Contains(message, []byte(t.id)) {
-			a.untold = append(a.untold[:i], a.untold[i+1:]...)
+			a.untold = slices.Delete(a.untold, i, i+1)
 			go t.showCommands()
 			break
 		}
