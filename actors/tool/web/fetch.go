@@ -9,8 +9,8 @@ import (
 	"net/http/cookiejar"
 	"net/url"
 	"strings"
-	"unicode/utf8"
 
+	"kalo/internal/clip"
 	"kalo/internal/toolspec"
 )
 
@@ -116,13 +116,7 @@ func page(text string, offset int) (string, error) {
 	if offset >= len(text) {
 		return "", fmt.Errorf("offset is past the end of the page, which has %d bytes of text", len(text))
 	}
-	boundary := func(at int) int {
-		for at < len(text) && !utf8.RuneStart(text[at]) {
-			at--
-		}
-		return at
-	}
-	start, end := boundary(offset), boundary(min(offset+pageSize, len(text)))
+	start, end := len(clip.Head(text, offset)), len(clip.Head(text, offset+pageSize))
 	if end == len(text) {
 		return text[start:], nil
 	}

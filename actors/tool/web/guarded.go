@@ -1,7 +1,6 @@
 package web
 
 import (
-	"net"
 	"net/http"
 
 	"kalo/config"
@@ -16,6 +15,5 @@ func (settings Guarded) RoundTrip(request *http.Request) (*http.Response, error)
 	if err != nil {
 		return nil, err
 	}
-	way := network{net.DefaultResolver.LookupNetIP, (&net.Dialer{Timeout: dialTimeout}).DialContext, settings().ProxyFor}
-	return transport{way, policy}.RoundTrip(request)
+	return transport{realNetwork(settings), policy}.RoundTrip(request)
 }

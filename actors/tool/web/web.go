@@ -27,11 +27,7 @@ const (
 
 // Tools returns web_fetch, and web_search whenever a provider is configured.
 func Tools(settings func() config.Settings) toolspec.Source {
-	return &toolbox{settings: settings, network: network{
-		lookup: net.DefaultResolver.LookupNetIP,
-		dial:   (&net.Dialer{Timeout: dialTimeout}).DialContext,
-		proxy:  func(r *http.Request) (*url.URL, error) { return settings().ProxyFor(r) },
-	}}
+	return &toolbox{settings: settings, network: realNetwork(settings)}
 }
 
 type toolbox struct {
@@ -44,6 +40,14 @@ type network struct {
 	lookup func(ctx context.Context, network, host string) ([]netip.Addr, error)
 	dial   func(ctx context.Context, network, address string) (net.Conn, error)
 	proxy  func(*http.Request) (*url.URL, error)
+}
+
+func realNetwork(settings func() config.Settings) network {
+	return network{
+		lookup: net.DefaultResolver.LookupNetIP,
+		dial:   (&net.Dialer{Timeout: dialTimeout}).DialContext,
+		proxy:  func(r *http.Request) (*url.URL, error) { return settings().ProxyFor(r) },
+	}
 }
 
 // Tools implements toolspec.Source.
