@@ -2,7 +2,6 @@ package skills
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"kalo/internal/clip"
@@ -20,8 +19,7 @@ const indexPreface = "When one fits the task, read it with the skill tool first.
 
 // Index lists the skills that the model may read. The same files give the same bytes.
 func (l *Library) Index(workspace string, _ command.Values) string {
-	all := l.entries(workspace)
-	all = slices.DeleteFunc(all, func(e entry) bool { return e.Status != Ready || e.Manual })
+	all := l.Offered(workspace)
 	if len(all) == 0 {
 		return ""
 	}

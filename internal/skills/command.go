@@ -11,6 +11,7 @@ import (
 	"kalo/internal/clip"
 	"kalo/internal/command"
 	"kalo/internal/fault"
+	"kalo/internal/prose"
 	"kalo/internal/toolspec"
 )
 
@@ -106,8 +107,7 @@ func (l *Library) show(workspace, name string) (command.Reply, error) {
 	if others := slices.DeleteFunc(detail.Files, func(name string) bool { return strings.EqualFold(name, mainFile) }); s.Status == Held && len(others) > 0 {
 		text += "\nIts files include " + command.Code(clip.Runes(strings.Join(others, ", "), 2000)) + "; the Skills page shows each."
 	}
-	quoted := "\n" + strings.TrimSpace(toolspec.Clip(detail.Content, maxMainBytes))
-	reply := command.Reply{Text: strings.TrimSpace(text) + "\n" + strings.ReplaceAll(quoted, "\n", "\n    ")}
+	reply := command.Reply{Text: strings.TrimSpace(text) + "\n\n" + prose.Fenced(strings.TrimSpace(toolspec.Clip(detail.Content, maxMainBytes)))}
 	if s.Status == Held {
 		reply.Values = command.Values{shownKey: s.Path + "\n" + s.Hash}
 	}
@@ -115,8 +115,7 @@ func (l *Library) show(workspace, name string) (command.Reply, error) {
 }
 
 func (l *Library) load(workspace string, loaded []string, name string) (command.Reply, error) {
-	all := l.entries(workspace)
-	e, _, err := l.use(all, name)
+	e, _, err := l.use(l.entries(workspace), name)
 	if err != nil {
 		return command.Reply{}, err
 	}

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"kalo/internal/fault"
+	"kalo/internal/stamp"
 )
 
 // The limits of one skill, on disk or in an archive.
@@ -30,24 +31,21 @@ type file struct {
 	unread     string // why there is no data
 }
 
-// stamp is how a file or folder looked before it was read. info is nil for a dead link.
-type stamp struct {
-	path string
-	info fs.FileInfo
+// sighting is how a file or folder looked before it was read. info is nil for a dead link.
+type sighting struct {
+	path    string
+	info    fs.FileInfo
+	settled bool // info was old enough to rely on
 }
 
-func stampOf(path string) stamp {
+func sight(path string) sighting {
 	info, _ := os.Stat(path)
-	return stamp{path, info}
+	return sighting{path, info, info == nil || stamp.Settled(info)}
 }
 
-func (s stamp) changed() bool {
-	now := stampOf(s.path).info
-	if now == nil || s.info == nil {
-		return now != s.info
-	}
-	return !os.SameFile(now, s.info) || now.Size() != s.info.Size() || now.Mode() != s.info.Mode() ||
-		!now.ModTime().Equal(s.info.ModTime()) || changedAt(now) != changedAt(s.info)
+func (s sighting) outdated() bool {
+	now, _ := os.Stat(s.path)
+	return !s.settled || !stamp.Same(now, s.info) || now != nil && changedAt(now) != changedAt(s.info)
 }
 
 func errTooLarge() error {
@@ -62,8 +60,11 @@ func isLitter(name string) bool {
 
 func isMain(f file) bool { return strings.EqualFold(f.name, mainFile) }
 
+// isHidden files are never offered to the model. People keep a skill's keys in its .env, and a script its state in .cache/.
+func isHidden(f file) bool { return strings.Contains("/"+f.name, "/.") }
+
 // readFolder reads the skill in root, which is at dir. It follows no link out of it.
-func readFolder(root *os.Root, dir string) (files []file, stamps []stamp, err error) {
+func readFolder(root *os.Root, dir string) (files []file, seen []sighting, err error) {
 	var size int64
 	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
@@ -72,7 +73,7 @@ func readFolder(root *os.Root, dir string) (files []file, stamps []stamp, err er
 		if name != "." && isLitter(entry.Name()) {
 			return skip(entry)
 		}
-		stamps = append(stamps, stampOf(filepath.Join(dir, name)))
+		seen = append(seen, sight(filepath.Join(dir, name)))
 		switch info, err := root.Stat(name); {
 		case name != "." && slices.Contains([]string{"node_modules", ".venv"}, path.Base(name)):
 			files = append(files, file{name: name, unread: "holds installed packages, which are not checked"})
@@ -84,13 +85,13 @@ func readFolder(root *os.Root, dir string) (files []file, stamps []stamp, err er
 			size += info.Size()
 			files = append(files, file{name: name, executable: info.Mode()&0o100 != 0})
 		}
-		if len(stamps) > maxFiles || size > maxBytes {
+		if len(seen) > maxFiles || size > maxBytes {
 			return errTooLarge()
 		}
 		return nil
 	})
 	if err != nil {
-		return nil, stamps, err
+		return nil, seen, err
 	}
 	for i, f := range files {
 		if f.unread == "" {
@@ -99,7 +100,7 @@ func readFolder(root *os.Root, dir string) (files []file, stamps []stamp, err er
 			}
 		}
 	}
-	return files, stamps, nil
+	return files, seen, nil
 }
 
 func skip(entry fs.DirEntry) error {

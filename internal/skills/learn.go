@@ -1,9 +1,7 @@
 package skills
 
 import (
-	"os"
 	"path/filepath"
-	"time"
 
 	"kalo/internal/atomicfile"
 	"kalo/internal/frontmatter"
@@ -11,8 +9,7 @@ import (
 
 // Offered returns the skills that the model may read, by name.
 func (l *Library) Offered(workspace string) (offered []Skill) {
-	all := l.entries(workspace)
-	for _, e := range all {
+	for _, e := range l.entries(workspace) {
 		if e.Status == Ready && !e.Manual {
 			offered = append(offered, e.Skill)
 		}
@@ -22,8 +19,7 @@ func (l *Library) Offered(workspace string) (offered []Skill) {
 
 // Body returns the instructions of a skill that is ready.
 func (l *Library) Body(workspace, name string) (string, error) {
-	all := l.entries(workspace)
-	_, c, err := l.use(all, name)
+	_, c, err := l.use(l.entries(workspace), name)
 	return c.body, err
 }
 
@@ -39,10 +35,7 @@ func (l *Library) Rewrite(p SaveSkill) (Skill, error) {
 	if text, _ := frontmatter.Text(c.main.data); text == p.Content {
 		return e.Skill, nil
 	}
-	if err := os.MkdirAll(l.user.path(trashDir), 0o700); err != nil {
-		return Skill{}, err
-	}
-	dir, err := os.MkdirTemp(l.user.path(trashDir), time.Now().Format("20060102-150405-"))
+	dir, err := l.newTrashFolder()
 	if err != nil {
 		return Skill{}, err
 	}

@@ -11,8 +11,10 @@ import (
 	"kalo/internal/fspath"
 )
 
-// maxShelves bounds how many folders of skills are remembered.
-const maxShelves = 64
+// maxShelves bounds how many folders of skills are remembered. One command may reach those of many projects.
+const maxShelves = 512
+
+var projectShelves = [...]string{".kalo/skills", ".agents/skills"}
 
 // Library is the skills of one home, and of any workspace. It is safe for concurrent use.
 type Library struct {
@@ -21,6 +23,9 @@ type Library struct {
 	oversight Oversight
 
 	changing sync.Mutex // held across a change to the user's shelf or the trust file
+
+	reviewing sync.Mutex
+	record    recordFile
 
 	mu    sync.Mutex
 	cache map[shelf]map[string]entry
@@ -38,10 +43,14 @@ func Open(dir, trustPath string) *Library {
 // shelves returns the user's, then those of a workspace, which may be empty.
 func (l *Library) shelves(workspace string) []shelf {
 	shelves := []shelf{l.user}
-	for _, dir := range []string{".kalo/skills", ".agents/skills"} {
-		// In the folder above the home, .kalo/skills is the user's own.
-		if s := (shelf{base: workspace, dir: dir, project: true}); workspace != "" && filepath.Join(s.workspace(), dir) != filepath.Join(fspath.Real(l.user.base), l.user.dir) {
-			shelves = append(shelves, s)
+	if workspace == "" {
+		return shelves
+	}
+	// In the folder above the home, .kalo/skills is the user's own.
+	base, own := fspath.Real(workspace), filepath.Join(fspath.Real(l.user.base), l.user.dir)
+	for _, dir := range projectShelves {
+		if filepath.Join(base, dir) != own {
+			shelves = append(shelves, shelf{base: workspace, dir: dir, project: true})
 		}
 	}
 	return shelves
@@ -99,7 +108,7 @@ func (l *Library) refresh(s shelf) ([]entry, error) {
 	names, err := s.names()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	var entries []entry
+	entries := make([]entry, 0, len(names))
 	known, now := l.cache[s], make(map[string]entry, len(names))
 	for _, name := range names {
 		e := known[name]
@@ -128,7 +137,7 @@ func called(all []entry, name string) ([]entry, error) {
 }
 
 // fetch reads the skill of that name afresh, preferring one that is ready. The
-// status is of the very bytes returned, since a stamp can be forged.
+// status is of the very bytes returned, since a file's time can be forged.
 func (l *Library) fetch(all []entry, name string) (entry, content, error) {
 	found, err := called(all, name)
 	if err != nil {

@@ -195,7 +195,7 @@ func TestCommand(t *testing.T) {
 	w.has(w.send("LOAD\u3000月度 预算")+w.send("load B")+w.send("load b")+w.send(""), "Loaded: 月度 预算, b.", "!b, b")
 	w.has(w.send("load big"), "unload one first")
 	w.has(w.send("list"), "`b` (user, loaded)", "`big` (user)")
-	w.has(w.send("show b"), "\n    TWO")
+	w.has(w.send("show b"), "\nTWO\n```")
 	w.has(w.send("unload b")+w.Loaded("", w.values), "ONE", "!TWO")
 	w.has(w.send("unload b")+w.send("load nope")+w.send("load"), "not loaded", "no skill called", usage)
 	if w.send("clear"); w.Loaded("", w.values) != "" {

@@ -170,8 +170,7 @@ func errNamesakes(found []entry) error {
 }
 
 func (l *Library) nameIsFree(name, exceptPath string) error {
-	all := l.entries("")
-	found, _ := called(all, name)
+	found, _ := called(l.entries(""), name)
 	if i := slices.IndexFunc(found, func(e entry) bool { return e.Path != exceptPath }); i >= 0 {
 		return fault.Conflict.Errorf("the skill in %s is already called %s; delete it first, or use another name", found[i].Path, name)
 	}
@@ -208,11 +207,15 @@ func (l *Library) Delete(p DeleteSkill) (DeletedSkill, error) {
 	return DeletedSkill{trash}, err
 }
 
-func (l *Library) discard(name string) (string, error) {
+func (l *Library) newTrashFolder() (string, error) {
 	if err := os.MkdirAll(l.user.path(trashDir), 0o700); err != nil {
 		return "", err
 	}
-	dir, err := os.MkdirTemp(l.user.path(trashDir), time.Now().Format("20060102-150405-"))
+	return os.MkdirTemp(l.user.path(trashDir), time.Now().Format("20060102-150405-"))
+}
+
+func (l *Library) discard(name string) (string, error) {
+	dir, err := l.newTrashFolder()
 	if err != nil {
 		return "", err
 	}

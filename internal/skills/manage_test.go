@@ -47,8 +47,8 @@ func TestInstall(t *testing.T) {
 			w.has(w.read("skills/"+ledgerFile), "math/SKILL.md", `"extra": 7`, "web-research/SKILL.md")
 
 			w.age()
-			stamps := []stamp{stampOf(w.path(debugging)), stampOf(w.path("skills/" + ledgerFile))}
-			if w.must(w.Install()); slices.ContainsFunc(stamps, stamp.changed) {
+			stamps := []sighting{sight(w.path(debugging)), sight(w.path("skills/" + ledgerFile))}
+			if w.must(w.Install()); slices.ContainsFunc(stamps, sighting.outdated) {
 				t.Error("a second start wrote a file")
 			}
 		})

@@ -79,8 +79,8 @@ func (l *Library) release(held ...entry) error {
 		r.look("")
 		for _, e := range held {
 			r.pass(e)
-			if now, _ := e.shelf.read(e.name, e.Skill); now.Hash != e.Hash {
-				r.Held[e.key] = hold{e.shelf.workspace(), now.Hash}
+			if now, _ := e.shelf.read(e.name, e.Skill); now.version != e.version {
+				r.Held[e.key] = hold{Workspace: e.shelf.workspace(), Version: now.version}
 			}
 		}
 		return nil

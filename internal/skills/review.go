@@ -1,7 +1,6 @@
 package skills
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"maps"
@@ -11,46 +10,26 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"kalo/internal/atomicfile"
 	"kalo/internal/fault"
 	"kalo/internal/fspath"
-	"kalo/internal/jsonfile"
 )
-
-const (
-	maxWorkspaces = 1000
-	// maxVersions of one skill stay passed, so that going back to a branch asks nothing.
-	maxVersions = 8
-)
-
-// record is the file of reviews. Its keys are those of entry.key, or the hash of a held skill that has gone.
-type record struct {
-	Workspaces []string            `json:"workspaces"` // where a tool has run, without links
-	Passed     map[string][]string `json:"passed"`     // hashes, the latest last
-	Held       map[string]hold     `json:"held"`
-}
-
-// hold stays with a skill through later edits, or a small one that is approved would let all the rest through.
-type hold struct {
-	Workspace string `json:"workspace,omitempty"`
-	Hash      string `json:"hash"`
-}
 
 // review is one turn at the record, which other processes wait for.
 type review struct {
 	record
 	lib     *Library
-	saved   []byte
 	marks   []mark
 	ended   []string // files of marks, to remove once what they cover has been looked at and saved
 	fresh   mark     // a workspace in which a tool is about to run
 	known   int      // how many of Workspaces were there before it
 	session string
-	news    []entry
+	news    []entry // held, and perhaps untold
 }
 
 // inReview runs do, which must look before it returns.
 func (l *Library) inReview(do func(*review) error) (err error) {
+	l.reviewing.Lock() // each that waited for the file's lock would take a thread
+	defer l.reviewing.Unlock()
 	o := l.oversight
 	if err := os.MkdirAll(o.Marks, 0o700); err != nil {
 		return err
@@ -61,16 +40,10 @@ func (l *Library) inReview(do func(*review) error) (err error) {
 	}
 	defer lock.Close()
 	r := &review{lib: l}
-	if _, err := jsonfile.Load(o.Record, &r.record); err != nil {
+	if r.record, err = l.record.load(); err != nil {
 		return fault.Invalid.Errorf("%s cannot be read (%w); mend it, or delete it to pass every skill as it is", o.Record, err)
 	}
-	if r.Passed == nil {
-		r.Passed = map[string][]string{}
-	}
-	if r.Held == nil {
-		r.Held = map[string]hold{}
-	}
-	r.saved, r.known = encodeJSON(r.record), len(r.Workspaces)
+	r.known = len(r.Workspaces)
 	if r.marks, r.ended, err = o.marks(); err != nil {
 		return err
 	}
@@ -89,19 +62,17 @@ func (l *Library) overseen() bool {
 func (r *review) save() error {
 	var held []Skill
 	for _, e := range r.news {
-		if r.holds(e) && e.Status != Broken {
-			held = append(held, e.Skill)
+		if h := r.Held[e.key]; h.Untold && e.Status != Broken {
+			h.Untold = false
+			r.Held[e.key], held = h, append(held, e.Skill)
 		}
 	}
-	if len(held) > 0 {
+	if r.news = nil; len(held) > 0 {
 		r.lib.oversight.Held(held, r.session)
 	}
-	r.news, r.Workspaces = nil, r.Workspaces[max(0, len(r.Workspaces)-maxWorkspaces):]
-	if text := encodeJSON(r.record); !bytes.Equal(text, r.saved) {
-		if err := atomicfile.Write(r.lib.oversight.Record, text, 0o600); err != nil {
-			return err
-		}
-		r.saved = text
+	r.trim()
+	if err := r.lib.record.save(r.record); err != nil {
+		return err
 	}
 	for _, file := range r.ended {
 		_ = os.Remove(file) // one that stays can only hold too much
@@ -119,8 +90,9 @@ func (r *review) enrol(workspace string) {
 
 // look brings the record up to date wherever a tool has been, and returns the skills of a workspace.
 func (r *review) look(workspace string) []entry {
+	own := shelf{base: workspace, project: workspace != ""}.workspace()
 	for _, dir := range r.Workspaces {
-		if r.reached(dir) || r.fresh.reaches(dir) {
+		if dir != own && (r.reached(dir) || r.fresh.reaches(dir)) {
 			r.sift(r.lib.shelves(dir)[1:])
 		}
 	}
@@ -135,18 +107,21 @@ func (r *review) reached(dir string) bool {
 func (r *review) sift(shelves []shelf) (all []entry) {
 	for _, s := range shelves {
 		entries, _ := r.lib.refresh(s) // List reports it
+		if len(entries) == 0 && len(r.Held) == 0 {
+			continue
+		}
 		dir := s.workspace()
 		at := slices.Index(r.Workspaces, dir)
 		for i := range entries {
 			e := &entries[i]
 			switch e.key = filepath.Join(dir, s.dir, e.name); {
-			case e.innocent || slices.Contains(r.Passed[e.key], e.Hash):
+			case e.innocent || slices.Contains(r.Passed[e.key], e.version):
 				delete(r.Held, e.key)
 			case r.holds(*e) || r.isCopyOfHeld(*e):
-				r.Held[e.key] = hold{dir, e.Hash}
+				r.Held[e.key], r.news = hold{dir, e.version, r.Held[e.key].Untold}, append(r.news, *e)
 			case s.project && at < 0: // no tool has run there yet
 			case s.project && at < r.known && r.reached(dir), !s.project && r.reachedAtHome(*e):
-				r.Held[e.key], r.news = hold{dir, e.Hash}, append(r.news, *e)
+				r.Held[e.key], r.news = hold{dir, e.version, true}, append(r.news, *e)
 			default:
 				r.pass(*e)
 			}
@@ -165,7 +140,7 @@ func (r *review) freeNames(s shelf, keyDir string) {
 		}
 		if _, err := os.Lstat(s.path(filepath.Base(key))); errors.Is(err, fs.ErrNotExist) {
 			delete(r.Held, key)
-			r.Held[h.Hash] = hold{Hash: h.Hash}
+			r.Held[h.Version] = hold{Version: h.Version}
 		}
 	}
 }
@@ -173,30 +148,7 @@ func (r *review) freeNames(s shelf, keyDir string) {
 // reachedAtHome also counts a skill that is linked in from a workspace.
 func (r *review) reachedAtHome(e entry) bool {
 	place := fspath.Real(e.Path)
-	return slices.Contains(r.marks, homeMark) || !within(fspath.Real(r.lib.user.base), place) && r.reached(place)
-}
-
-func (r *review) holds(e entry) bool {
-	_, held := r.Held[e.key]
-	return held
-}
-
-// isCopyOfHeld follows a project that has been moved or cloned.
-func (r *review) isCopyOfHeld(e entry) bool {
-	for _, h := range r.Held {
-		if h.Hash == e.Hash && e.Status != Broken {
-			return true
-		}
-	}
-	return false
-}
-
-func (r *review) pass(e entry) {
-	delete(r.Held, e.Hash)
-	if delete(r.Held, e.key); !e.innocent && !slices.Contains(r.Passed[e.key], e.Hash) {
-		hashes := append(slices.Clip(r.Passed[e.key]), e.Hash)
-		r.Passed[e.key] = hashes[max(0, len(hashes)-maxVersions):]
-	}
+	return slices.Contains(r.marks, homeMark) || !fspath.Covers(fspath.Real(r.lib.user.base), place) && r.reached(place)
 }
 
 // reviewed returns the skills of a workspace, and marks those that wait. If that cannot be told, all do.

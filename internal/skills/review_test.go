@@ -1,6 +1,7 @@
 package skills
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"testing"
@@ -17,7 +18,7 @@ type watched struct {
 	jobs, told []string
 }
 
-func newWatched(t *testing.T) *watched {
+func newWatched(t testing.TB) *watched {
 	w := &watched{world: newWorld(t)}
 	w.must(os.MkdirAll(w.workspace, 0o700))
 	w.restart()
@@ -123,6 +124,24 @@ func TestWhichSkillsAreHeld(t *testing.T) {
 				w.must(err)
 			})
 		}},
+		{"a script may keep its state under a name with a dot", "a project ready", func(w *watched) {
+			byHand(w, "1")
+			w.shellWrite("work/.agents/skills/a/.cache/last.json", "2")
+		}},
+		{"but not under one that the model is offered", "a project held", func(w *watched) {
+			byHand(w, "1")
+			w.shellWrite("work/.agents/skills/a/last.json", "2")
+		}},
+		{"a file tool may write a skill that is linked in", "a user ready", func(w *watched) {
+			w.write("kept/a/SKILL.md", text("a", "1"))
+			w.link("skills/a", "../kept/a")
+			w.fileTool("kept/a/SKILL.md", "2")
+		}},
+		{"deleting the record passes all", "a project ready", func(w *watched) {
+			w.shellWrite(projectSkill, "1")
+			w.must(os.Remove(w.path("review.json")))
+			w.command(idle)
+		}},
 		{"all wait while the record is broken", "a project held", func(w *watched) { byHand(w, "1"); w.write("review.json", "{") }},
 	}
 	for _, tt := range tests {
@@ -154,5 +173,47 @@ func TestAHeldSkillIsPassedAsItWasShown(t *testing.T) {
 	w.has(w.send("pass *")+w.Index(w.workspace, nil), "About b", "About c")
 	if !slices.Equal(w.told, []string{"a", "b, c"}) {
 		t.Errorf("the user was told of %q", w.told)
+	}
+}
+
+func TestASkillThatWasHeldHalfMadeIsToldOfOnceItIsWhole(t *testing.T) {
+	w := newWatched(t)
+	w.shellWrite("work/.agents/skills/a/run.sh", "1")
+	w.restart()
+	w.fileTool(projectSkill, "2")
+	w.fileTool(projectSkill, "3")
+	w.wantSkills("a project held")
+	if !slices.Equal(w.told, []string{"a"}) {
+		t.Errorf("the user was told of %q", w.told)
+	}
+}
+
+func TestTheRecordForgetsTheSkillsOfAWorkspaceThatItDrops(t *testing.T) {
+	w := newWatched(t)
+	w.write(projectSkill, text("a", "1"))
+	w.command(func() {})
+	w.must(w.inReview(func(r *review) error {
+		for i := range maxWorkspaces {
+			r.Workspaces = append(r.Workspaces, w.path(fmt.Sprint(i)))
+		}
+		return nil
+	}))
+	w.has(w.read("review.json"), "999", "!.agents")
+}
+
+// BenchmarkWatch is what the review adds to one call.
+func BenchmarkWatch(b *testing.B) {
+	for _, count := range []int{10, 1000} {
+		w := newWatched(b)
+		w.fill(count, "s")
+		w.age()
+		for name, paths := range map[string][]string{"command": nil, "edit": {w.path("work/main.go")}} {
+			b.Run(fmt.Sprint(name, "/", count), func(b *testing.B) {
+				w.command(func() {})
+				for b.Loop() {
+					w.run(w.workspace, paths, func() {})
+				}
+			})
+		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"kalo/internal/fspath"
 	"kalo/internal/skills/scan"
@@ -18,8 +17,6 @@ import (
 const (
 	maxSkills   = 1000 // on one shelf
 	maxFindings = 100  // for one skill
-	// A file may change again within one tick of its clock, and look the same. FAT has the longest tick.
-	clockTick = 2 * time.Second
 )
 
 // shelf is a folder of skills: dir, inside base. A project's shelf follows no link out of base.
@@ -94,16 +91,18 @@ type entry struct {
 	shelf    shelf
 	name     string // on the shelf
 	lone     bool   // one file, with no folder of its own
-	stamps   []stamp
-	settled  bool // the stamps are old enough to rely on
-	innocent bool // it is an empty folder, or Kalo's own words
+	seen     []sighting
+	innocent bool   // it is an empty folder, or Kalo's own words
+	version  string // what a review goes by: the hash of the files that the model is offered
 
 	// Set by a review.
 	key  string // its path without links, or from the home
 	held bool
 }
 
-func (e entry) current() bool { return e.settled && !slices.ContainsFunc(e.stamps, stamp.changed) }
+func (e entry) current() bool {
+	return len(e.seen) > 0 && !slices.ContainsFunc(e.seen, sighting.outdated)
+}
 
 // content is all that a skill holds.
 type content struct {
@@ -115,17 +114,19 @@ type content struct {
 // read reads a skill afresh. It scans the files unless they are those of known.
 func (s shelf) read(name string, known Skill) (entry, content) {
 	e := entry{shelf: s, name: name, Skill: Skill{Name: name, Path: s.path(name), Origin: User, Findings: []scan.Finding{}}}
-	start := time.Now()
 	c, err := e.load()
-	e.settled = !slices.ContainsFunc(e.stamps, func(s stamp) bool { return s.info != nil && start.Sub(s.info.ModTime()).Abs() < clockTick })
 
 	if s.project {
 		e.Origin = Project
 	} else if original, ok := s.builtin.get(name); ok {
 		e.Origin, e.Edited = Builtin, !bytes.Equal(c.main.data, original)
 	}
-	e.innocent = len(c.files) == 0 && len(e.stamps) <= 1 || e.Origin == Builtin && !e.Edited && len(c.files) == 1
-	switch e.Status, e.Hash = Ready, hashOf(c.files); {
+	e.innocent = len(c.files) == 0 && len(e.seen) <= 1 || e.Origin == Builtin && !e.Edited && len(c.files) == 1
+	e.Hash = hashOf(c.files)
+	if e.version = e.Hash; slices.ContainsFunc(c.files, isHidden) {
+		e.version = hashOf(slices.DeleteFunc(slices.Clone(c.files), isHidden))
+	}
+	switch e.Status = Ready; {
 	case err != nil:
 		e.Status, e.Error = Broken, fmt.Sprintf("%s: %v", e.Path, err)
 	case e.innocent:
@@ -159,7 +160,7 @@ func (e *entry) load() (c content, err error) {
 }
 
 func (e *entry) readFiles() (files []file, err error) {
-	e.stamps = []stamp{stampOf(e.Path)}
+	e.seen = []sighting{sight(e.Path)}
 	base, err := e.shelf.open()
 	if err != nil {
 		return nil, err
@@ -181,7 +182,7 @@ func (e *entry) readFiles() (files []file, err error) {
 		return nil, err
 	}
 	defer root.Close()
-	files, e.stamps, err = readFolder(root, e.Path)
+	files, e.seen, err = readFolder(root, e.Path)
 	return files, err
 }
 

@@ -7,8 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
+	"kalo/internal/clip"
 	"kalo/internal/toolspec"
 )
 
@@ -36,14 +36,12 @@ func (l *Library) runTool(_ context.Context, call toolspec.Call) (toolspec.Resul
 	if err != nil {
 		return toolspec.Result{}, err
 	}
-	all := l.entries(call.Workspace)
-	e, c, err := l.use(all, args.Name)
+	e, c, err := l.use(l.entries(call.Workspace), args.Name)
 	if err != nil {
 		return toolspec.Result{}, err
 	}
 	name := strings.TrimPrefix(path.Clean(strings.ReplaceAll(args.File, `\`, "/")), strings.ReplaceAll(e.folder(), `\`, "/")+"/")
-	// People keep a skill's keys in its .env.
-	others := slices.DeleteFunc(c.files, func(f file) bool { return f.name == c.main.name || strings.Contains("/"+f.name, "/.") })
+	others := slices.DeleteFunc(c.files, func(f file) bool { return f.name == c.main.name || isHidden(f) })
 
 	var text string
 	switch {
@@ -72,17 +70,10 @@ func fileList(files []file) string {
 }
 
 func page(text string, offset int) string {
-	boundary := func(at int) int {
-		at = min(max(at, 0), len(text))
-		for at < len(text) && !utf8.RuneStart(text[at]) {
-			at++
-		}
-		return at
+	rest := clip.Tail(text, max(0, len(text)-max(0, offset)))
+	head := clip.Head(rest, pageBytes)
+	if len(head) == len(rest) {
+		return rest
 	}
-	start := boundary(offset)
-	end := boundary(start + pageBytes)
-	if end == len(text) {
-		return text[start:]
-	}
-	return fmt.Sprintf("%s\n[Call again with offset %d for the rest.]", text[start:end], end)
+	return fmt.Sprintf("%s\n[Call again with offset %d for the rest.]", head, len(text)-len(rest)+len(head))
 }

@@ -13,6 +13,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"kalo/internal/clip"
 )
 
 const (
@@ -90,8 +92,7 @@ func around(text string, at int) (start, end int) {
 
 func excerpt(text string, at int) string {
 	start, end := around(text, at)
-	runes := []rune(strings.TrimSpace(strings.ToValidUTF8(text[max(start, at-maxExcerpt/2):end], "")))
-	return string(runes[:min(len(runes), maxExcerpt)])
+	return strings.Clone(clip.Runes(strings.TrimSpace(strings.ToValidUTF8(text[max(start, at-maxExcerpt/2):end], "")), maxExcerpt))
 }
 
 func lowerASCII(text string) string {
