@@ -133,7 +133,7 @@ func (j judge) skill(args skillArgs) (MemoryProposal, error) {
 
 // line makes a model's text one line, of bounded length and with no secret.
 func (j judge) line(text string) string {
-	return clip.Runes(strings.Join(strings.Fields(j.svc.sessions.Tools.Mask(text)), " "), maxDescription)
+	return clip.Line(j.svc.sessions.Tools.Mask(text), maxDescription)
 }
 
 func (j judge) removals(names []string, staying string) (map[string]string, error) {

@@ -83,12 +83,11 @@ func (v *Service) Caution(tool string, call toolspec.Call, risk toolspec.Risk) t
 // teaches reports whether the file at a resolved path would be read as a memory,
 // a skill, or the rules by which the notes are kept while nobody watches.
 func (v *Service) teaches(path string) bool {
-	spell := func(path string) string { return strings.ToLower(filepath.ToSlash(path)) + "/" }
 	for _, name := range []string{"memory", "skills", "knowledge/AGENTS.md"} {
-		folder := v.sessions.Config.Home().Join(name)
-		if strings.HasPrefix(spell(path), spell(fspath.Real(folder))) {
+		if fspath.Covers(fspath.Real(v.sessions.Config.Home().Join(name)), path) {
 			return true
 		}
 	}
-	return strings.Contains(spell(path), "/.kalo/skills/") || strings.Contains(spell(path), "/.agents/skills/")
+	spelled := strings.ToLower(filepath.ToSlash(path)) + "/"
+	return strings.Contains(spelled, "/.kalo/skills/") || strings.Contains(spelled, "/.agents/skills/")
 }

@@ -9,6 +9,7 @@ import (
 
 	"kalo/actors"
 	"kalo/actors/session"
+	"kalo/internal/clip"
 	"kalo/internal/fold"
 	"kalo/internal/usage"
 )
@@ -76,7 +77,7 @@ func (v *Service) reflects() bool {
 
 // corrects looks only at the start of a message; further down, the words are those of what was pasted.
 func corrects(text string) bool {
-	text = fold.String(text[:min(len(text), 2000)])
+	text = fold.String(clip.Head(text, 2000))
 	return slices.ContainsFunc([]string{
 		"不对", "错了", "搞错", "不是这样", "不应该", "不该", "重来", "别这样", "不是这个", "写错",
 		"wrong", "incorrect", "not what", "should have", "instead",

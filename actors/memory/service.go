@@ -8,6 +8,7 @@ package memory
 
 import (
 	"sync"
+	"time"
 
 	"kalo/actors"
 	"kalo/actors/session"
@@ -69,5 +70,5 @@ func (v *Service) changed() { v.sessions.System.Publish(self, EventChanged, nil)
 
 // source marks what Kalo writes. The model has no say in it.
 func (v *Service) source(how, sessionID string) string {
-	return how + " " + v.sessions.Today().Format("2006-01-02") + " session " + sessionID
+	return how + " " + v.sessions.Today().Format(time.DateOnly) + " session " + sessionID
 }

@@ -156,7 +156,7 @@ func (v *Service) search(ctx context.Context, call toolspec.Call) (toolspec.Resu
 
 // find returns the cards that hold a word of the query, then those that it only recalls.
 func (v *Service) find(query string) []*memories.Memory {
-	found := v.cards.Now().Search(query[:min(len(query), 1000)])
+	found := v.cards.Now().Search(clip.Head(query, 1000))
 	for _, m := range v.cards.Recall(query, maxRecalled) {
 		if m.Recalled && !slices.Contains(found, m.Memory) {
 			found = append(found, m.Memory)

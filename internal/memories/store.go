@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"kalo/internal/frontmatter"
-	"kalo/internal/recall"
+	"kalo/internal/stamp"
 )
 
 const (
@@ -25,8 +25,6 @@ const (
 	// is done in the background, at most once in sweepEvery.
 	smallFolder = 300
 	sweepEvery  = 2 * time.Second
-	// A file may change again within one tick of its clock, and look the same. FAT has the longest tick.
-	clockTick = 2 * time.Second
 )
 
 // Store is a folder of cards. It is safe for concurrent use.
@@ -37,25 +35,6 @@ type Store struct {
 	sweeping sync.Mutex
 	latest   atomic.Pointer[Snapshot]
 	due      atomic.Int64 // when the next sweep in the background may start, in Unix nanoseconds
-}
-
-// Snapshot is the folder at one moment. Nothing in it may be changed.
-type Snapshot struct {
-	Cards    []*Memory // the latest first
-	Standing []*Memory // the pinned first
-	Problems []string
-
-	files  map[string]file
-	folder fs.FileInfo
-	index  func() *recall.Index
-}
-
-// file is one card, or why it is not.
-type file struct {
-	info    fs.FileInfo
-	settled bool // info is old enough to rely on
-	card    *Memory
-	problem string
 }
 
 // Open returns the cards in dir, without reading anything yet.
@@ -97,17 +76,13 @@ func (s *Store) Recent() *Snapshot {
 	if known == nil || len(known.files) <= smallFolder {
 		return s.Now()
 	}
-	if folder, _ := os.Stat(s.dir); !same(folder, known.folder) {
+	if folder, _ := os.Stat(s.dir); !stamp.Same(folder, known.folder) {
 		return s.Now()
 	}
 	if due := s.due.Load(); time.Now().UnixNano() > due && s.due.CompareAndSwap(due, time.Now().Add(sweepEvery).UnixNano()) {
 		go s.Now()
 	}
 	return known
-}
-
-func same(a, b fs.FileInfo) bool {
-	return a != nil && b != nil && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
 }
 
 func (s *Store) sweep(known map[string]file) (map[string]file, error) {
@@ -136,10 +111,10 @@ func (s *Store) sweep(known map[string]file) (map[string]file, error) {
 }
 
 func (s *Store) reread(slug string, info fs.FileInfo, known file) file {
-	if known.settled && same(info, known.info) {
+	if known.settled && stamp.Same(info, known.info) {
 		return known
 	}
-	f := file{info: info, settled: time.Since(info.ModTime()).Abs() > clockTick}
+	f := file{info: info, settled: stamp.Settled(info)}
 	text, err := s.read(slug)
 	if err == nil && known.card != nil && known.card.Version == digest(text) {
 		f.card = known.card
@@ -161,71 +136,4 @@ func (s *Store) read(slug string) (string, error) {
 		return "", err
 	}
 	return frontmatter.Text(data)
-}
-
-func (n *Snapshot) arrange() {
-	var cards, pinned, others []*Memory
-	for _, f := range n.files {
-		if f.card != nil {
-			cards = append(cards, f.card)
-		}
-	}
-	slices.SortFunc(cards, func(a, b *Memory) int { return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(a.Slug, b.Slug)) })
-	for _, card := range cards {
-		if card.Pinned {
-			pinned = append(pinned, card)
-		} else if card.Standing() {
-			others = append(others, card)
-		}
-	}
-	n.Cards, n.Standing = cards, slices.Concat(pinned, others)
-	n.index = sync.OnceValue(func() *recall.Index {
-		texts := make([]recall.Terms, len(cards))
-		for i, card := range cards {
-			texts[i] = card.terms
-		}
-		return recall.NewIndex(texts)
-	})
-}
-
-// Card returns the card with a slug, or nil.
-func (n *Snapshot) Card(slug string) *Memory { return n.files[slug].card }
-
-// SlugFor names the file for a new card, which replaces another only if isSame accepts that.
-// Titles such as "C++" and "C#" have one slug, so the later gets a number.
-func (n *Snapshot) SlugFor(title string, isSame func(*Memory) bool) string {
-	stem := SlugOf(title)
-	slug := stem
-	for i := 2; n.Card(slug) != nil && !isSame(n.Card(slug)); i++ {
-		slug = fmt.Sprintf("%s-%d", stem, i)
-	}
-	return slug
-}
-
-// Match is a card that a question has lit.
-type Match struct {
-	*Memory
-	recall.Hit
-}
-
-// Recall ranks the cards for a question. It leaves out flagged ones, and never gives a card's outdated text.
-func (s *Store) Recall(question string, limit int) []Match {
-	terms, snapshot := recall.TermsOf(question), s.Recent()
-	matches := snapshot.rank(terms, limit)
-	if slices.ContainsFunc(matches, func(m Match) bool {
-		info, _ := os.Stat(s.Path(m.Slug))
-		return !same(info, snapshot.files[m.Slug].info)
-	}) {
-		return s.Now().rank(terms, limit)
-	}
-	return matches
-}
-
-func (n *Snapshot) rank(question recall.Terms, limit int) (matches []Match) {
-	for _, hit := range n.index().Rank(question, 2*limit) {
-		if card := n.Cards[hit.Text]; len(matches) < limit && card.Flagged() == "" {
-			matches = append(matches, Match{card, hit})
-		}
-	}
-	return matches
 }

@@ -85,18 +85,6 @@ func indexLine(n NoteInfo) string {
 	return line + "\n"
 }
 
-// Escape keeps text from being taken for Markdown.
-func Escape(text string) string {
-	var escaped strings.Builder
-	for _, r := range text {
-		if strings.ContainsRune("\\`*[]<>", r) {
-			escaped.WriteByte('\\')
-		}
-		escaped.WriteRune(r)
-	}
-	return escaped.String()
-}
-
 // escapePath leaves Chinese readable, which url.PathEscape does not.
 func escapePath(name string) string {
 	var escaped strings.Builder

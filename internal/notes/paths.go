@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"kalo/internal/clip"
 	"kalo/internal/fault"
 	"kalo/internal/fold"
 )
@@ -116,7 +117,7 @@ func slug(title string) string {
 	if len(words) == 0 {
 		return "note"
 	}
-	name := strings.TrimRight(firstRunes(strings.Join(words, "-"), maxSlugRunes), "-")
+	name := strings.TrimRight(clip.Runes(strings.Join(words, "-"), maxSlugRunes), "-…")
 	// Where case does not matter, these would be the library's own files.
 	if name == "index" || name == "agents" || name == "readme" || !filepath.IsLocal(name) {
 		name += "-note"
@@ -125,23 +126,3 @@ func slug(title string) string {
 }
 
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
-
-func firstRunes(text string, n int) string {
-	for i := range text {
-		if n--; n < 0 {
-			return text[:i]
-		}
-	}
-	return text
-}
-
-// Excerpt puts text on one line of at most so many characters, and an ellipsis.
-func Excerpt(text string, runes int) string {
-	text = strings.TrimSpace(text)
-	head := firstRunes(text, runes)
-	line := strings.Join(strings.Fields(head), " ")
-	if len(head) < len(text) {
-		return line + "…"
-	}
-	return strings.Clone(line) // so that it does not keep a whole note in memory
-}

@@ -9,20 +9,16 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
 
 	"kalo/internal/fold"
+	"kalo/internal/stamp"
 )
 
-const (
-	// coarsestClock is how far apart two changes can be and still get one time, on FAT.
-	coarsestClock = 2 * time.Second
-	// A read that stops short inside a sector has met the file's end, which saves asking again.
-	sector = 512
-)
+// A read that stops short inside a sector has met the file's end, which saves asking again.
+const sector = 512
 
 // reader reads the files of a catalog. It keeps its buffers from one to the
 // next, so a text that it returns is good only until then.
@@ -42,7 +38,7 @@ func (r *reader) read(name string) *entry {
 	info, err := os.Lstat(r.absolute(name))
 	var data []byte
 	if err == nil {
-		e.size, e.Modified, e.readSoon = info.Size(), info.ModTime(), time.Since(info.ModTime()).Abs() < coarsestClock
+		e.size, e.Modified, e.readSoon = info.Size(), info.ModTime(), !stamp.Settled(info)
 	}
 	if err == nil && e.kind != imageFile {
 		data, err = r.load(name)

@@ -3,9 +3,7 @@ package notes
 import (
 	"cmp"
 	"slices"
-	"sort"
 	"strings"
-	"unicode/utf8"
 
 	"kalo/internal/fault"
 	"kalo/internal/fold"
@@ -145,37 +143,4 @@ func (l *Library) hitsIn(r ranking, note ranked) (hits []NoteHit) {
 		}
 	}
 	return hits
-}
-
-// around returns the part of a line that shows a column of its folded form.
-func around(line string, column int) string {
-	if line = strings.TrimRight(line, " \t\r\n"); len(firstRunes(line, hitRunes)) == len(line) {
-		return strings.TrimLeft(line, "\uFEFF \t")
-	}
-	// Folding a long line in pieces keeps the cost in step with its length.
-	const piece = 4096
-	at := 0
-	for end := piece; end < len(line); end = at + piece {
-		end = runeStart(line, end)
-		size := len(fold.String(line[at:end]))
-		if size > column {
-			break
-		}
-		at, column = end, column-size
-	}
-	at += sort.Search(min(piece, len(line)-at), func(n int) bool { return len(fold.String(line[at:runeStart(line, at+n)])) >= column })
-	for range leadingRunes {
-		at = runeStart(line, max(at-1, 0))
-	}
-	if at > 0 {
-		return "…" + Excerpt(line[at:], hitRunes)
-	}
-	return Excerpt(line, hitRunes)
-}
-
-func runeStart(text string, at int) int {
-	for at > 0 && !utf8.RuneStart(text[at]) {
-		at--
-	}
-	return at
 }

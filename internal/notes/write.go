@@ -2,12 +2,9 @@ package notes
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"path"
-	"path/filepath"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"kalo/internal/fault"
@@ -120,66 +117,6 @@ func (l *Library) overwrite(d disk, old file, data []byte, save func([]byte) err
 	return nil
 }
 
-// Draft is a note that has no file yet.
-type Draft struct {
-	Domain string // the inbox if empty
-	Title  string
-	Tags   []string
-	Source string // where it came from: a file, an address, a feature
-	Body   string
-}
-
-// Create writes a new note, named after its title, and returns its path. A
-// name that is taken gets a number.
-func (l *Library) Create(draft Draft, by Author) (name string, err error) {
-	domain, err := CleanDomain(cmp.Or(draft.Domain, Inbox))
-	if err != nil {
-		return "", err
-	}
-	if strings.TrimSpace(draft.Title) == "" {
-		return "", fault.Invalid.Errorf("a note needs a title")
-	}
-	err = l.change(func(d disk) error {
-		name = d.freeName(path.Join(domain, slug(draft.Title)))
-		_, err := l.rewrite(d, name, by, func(old file) (string, error) {
-			if old.exists {
-				return "", errExists(name)
-			}
-			return draft.Text(l.now()), nil
-		})
-		return err
-	})
-	return name, err
-}
-
-// Text returns the file of a draft that is written at the given time.
-func (n Draft) Text(now time.Time) string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "---\ntitle: %s\n", frontmatter.Quote(n.Title))
-	if len(n.Tags) > 0 {
-		fmt.Fprintf(&text, "tags: %s\n", frontmatter.QuoteList(n.Tags))
-	}
-	fmt.Fprintf(&text, "date: %s\nstatus: seed\n", now.Format(time.DateOnly))
-	if n.Source != "" {
-		fmt.Fprintf(&text, "source: %s\n", frontmatter.Quote(n.Source))
-	}
-	text.WriteString("---\n")
-	if n.Body != "" {
-		text.WriteString(strings.TrimRight(n.Body, "\n") + "\n")
-	}
-	return text.String()
-}
-
-func (d disk) freeName(base string) string {
-	name := base + ".md"
-	for n := 2; ; n++ {
-		if _, err := d.Lstat(name); err != nil {
-			return name
-		}
-		name = fmt.Sprintf("%s-%d.md", base, n)
-	}
-}
-
 // Delete moves a note to the trash. With a revision, it does so only if that is still the note's.
 func (l *Library) Delete(name, revision string) error {
 	name, err := CleanPath(name)
@@ -213,50 +150,4 @@ func (l *Library) remove(d disk, old file) error {
 	d.sync(path.Dir(old.path))
 	l.wrote(true)
 	return nil
-}
-
-// Oversee stands between a tool of the agent's and any file, named by its real
-// path. One in the library is copied to the trash, and a note is marked as Kalo's.
-func (l *Library) Oversee(absolute string, data []byte, save func([]byte) error) error {
-	name, inside := l.relative(absolute)
-	if !inside {
-		return save(data)
-	}
-	if top, _, _ := strings.Cut(name, "/"); strings.EqualFold(top, trashDir) {
-		return fmt.Errorf("%s is in the trash of the notes, which only the user changes", name)
-	}
-	if kindOf(name) == noteFile {
-		if !utf8.Valid(data) {
-			return errNotUTF8(name)
-		}
-		if data = []byte(Kalo.sign(name, string(data))); len(data) > MaxNoteBytes {
-			return errTooLarge(name)
-		}
-	}
-	return l.change(func(d disk) error {
-		old, err := d.load(name)
-		if err != nil {
-			return err
-		}
-		return l.overwrite(d, old, data, func(data []byte) error {
-			if err := d.stillHolds(old); err != nil {
-				return err
-			}
-			return save(data)
-		})
-	})
-}
-
-// relative returns the library's name for a path that has no links in it.
-func (l *Library) relative(absolute string) (name string, inside bool) {
-	dir, err := filepath.EvalSymlinks(l.dir)
-	if err != nil { // the first note is about to make it
-		parent, _ := filepath.EvalSymlinks(filepath.Dir(l.dir))
-		dir = filepath.Join(parent, filepath.Base(l.dir))
-	}
-	dir += string(filepath.Separator)
-	if len(absolute) <= len(dir) || absolute[:len(dir)] != dir && !isSecondName(absolute[:len(dir)], dir) {
-		return "", false
-	}
-	return filepath.ToSlash(absolute[len(dir):]), true
 }

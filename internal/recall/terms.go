@@ -9,6 +9,7 @@ import (
 
 	"github.com/kljensen/snowball/english"
 
+	"kalo/internal/clip"
 	"kalo/internal/fold"
 )
 
@@ -45,7 +46,7 @@ func TermsOf(text string) (terms Terms) {
 			terms = append(terms, term(sum.Sum64())<<1|single)
 		}
 	}
-	text = fold.String(text[:min(len(text), maxTextBytes)])
+	text = fold.String(clip.Head(text, maxTextBytes))
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return isCJK(r) || !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		if len(word) > 1 && !english.IsStopWord(word) {
 			add(english.Stem(word, true), 0)

@@ -16,6 +16,7 @@ import (
 	"kalo/internal/documents"
 	"kalo/internal/fault"
 	"kalo/internal/frontmatter"
+	"kalo/internal/fspath"
 	"kalo/internal/notes"
 	"kalo/internal/transcript"
 )
@@ -47,9 +48,10 @@ func (d *Desk) load(o order) (path string, data []byte, err error) {
 	if path = strings.Trim(o.rest, "\"'“”‘’"); path == "" || strings.Contains(path, "://") {
 		return "", nil, fault.Invalid.Errorf("name a file on Kalo's machine: /kb remember-file PATH")
 	}
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
-		path = filepath.Join(home, path[1:])
-	} else if !filepath.IsAbs(path) {
+	if path, err = fspath.Expand(path); err != nil {
+		return "", nil, err
+	}
+	if !filepath.IsAbs(path) {
 		path = filepath.Join(o.Workspace, path)
 	}
 	switch info, err := os.Stat(path); {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"kalo/internal/frontmatter"
 	"kalo/internal/notes"
@@ -173,7 +174,7 @@ func (d *Desk) list(a toolArgs) (string, error) {
 	all, err := d.Notes.List(filter)
 	rest := all[min(a.number(), len(all)):]
 	for _, n := range rest[:min(len(rest), listRows)] {
-		fmt.Fprintf(&text, "%s | %s | %s | %s | %s", n.Path, n.Title, cmp.Or(n.Date, n.Modified.Format("2006-01-02")), n.Status, strings.Join(n.Tags, ", "))
+		fmt.Fprintf(&text, "%s | %s | %s | %s | %s", n.Path, n.Title, cmp.Or(n.Date, n.Modified.Format(time.DateOnly)), n.Status, strings.Join(n.Tags, ", "))
 		if n.Unreviewed {
 			text.WriteString(" | unreviewed")
 		}
