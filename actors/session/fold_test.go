@@ -109,6 +109,8 @@ func TestATaskSummary(t *testing.T) {
 		{"keeps a subagent's report", "spawn_subagent", `{}`, "found it", `{"session":"s"}`, false, `- Subagents reported: "found it"`},
 		{"keeps the user's answer", "ask_user", `{}`, "blue", "", false, `- Asked the user: "{}": "blue"`},
 		{"keeps what is left to do", "todo", `{}`, "", `{"todos":[{"text":"a","status":"done"},{"text":"b"}]}`, false, `- Left to do: "b"`},
+		{"says where long output is", "bash", `{"command":"make"}`, "", `{"outputs":["o.txt"]}`, false, "- Ran: \"make\"\n- Long output is kept in: \"o.txt\""},
+		{"takes no path from a page's words", "web_fetch", `{}`, "[1 bytes cut here; use grep or sed on it, in x]\nmore", "", false, `- Also called: web_fetch "{}"`},
 		{"names any other tool", "grep", `{}`, "many lines", "", false, `- Also called: grep "{}"`},
 	}
 	for _, tt := range tests {

@@ -3,11 +3,9 @@ package session
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -21,11 +19,6 @@ const (
 	rowBytes    = 160  // of a command, a call's arguments or a failure
 	wordsBytes  = 2000 // of what no call would bring back: an answer, a report
 )
-
-// spilled finds the file in which the shell says that it has kept a long output.
-var spilled = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`bytes cut here; use grep or sed on [^,\n]+, in (.+)\]\n`)
-})
 
 // taskSummary is what a scratchpad comes to. Code writes it, so it costs nothing and invents nothing.
 type taskSummary struct {
@@ -67,8 +60,8 @@ func (s *taskSummary) add(call transcript.Block, result *transcript.Message) {
 	text, details := strings.TrimSpace(result.Content.Text()), detailsOf(result)
 	arguments := gjson.ParseBytes(call.Arguments)
 	path, subject := arguments.Get("path").Str, cmp.Or(arguments.Get("command").Str, arguments.Raw)
-	for _, match := range spilled().FindAllStringSubmatch(text, 2) { // output and errors
-		s.outputs.add(quote(match[1], wordsBytes))
+	for _, file := range details.Outputs {
+		s.outputs.add(quote(file, wordsBytes))
 	}
 	switch {
 	case details.Session != "":

@@ -87,6 +87,8 @@ type Details struct {
 	Todos   []Todo `json:"todos,omitempty"`   // the whole list, as it now stands
 	Denied  bool   `json:"denied,omitempty"`  // by the gate or the user, so it never ran
 	Session string `json:"session,omitempty"` // the subagent that did the work
+	// Outputs are the files that hold what was too long for the result.
+	Outputs []string `json:"outputs,omitempty"`
 }
 
 // Todo is one line of the model's plan.

@@ -91,7 +91,7 @@ func (r *Runner) Run(ctx context.Context, call toolspec.Call, command string, ti
 }
 
 // Exec is Run for a program.
-func (r *Runner) Exec(ctx context.Context, call toolspec.Call, program Program) (toolspec.Result, error) {
+func (r *Runner) Exec(ctx context.Context, call toolspec.Call, program Program) (result toolspec.Result, err error) {
 	if _, err := os.Stat(call.Workspace); err != nil {
 		return toolspec.Result{}, fmt.Errorf("the workspace cannot be used; ask the user to restore it or to pick another: %w", err)
 	}
@@ -107,8 +107,9 @@ func (r *Runner) Exec(ctx context.Context, call toolspec.Call, program Program) 
 	if program.Stdin != nil {
 		cmd.Stdin = bytes.NewReader(program.Stdin)
 	}
-	err := cmd.Run()
+	err = cmd.Run()
 	text, complaints := stdout.finish(), stderr.finish()
+	defer func() { result.Details.Outputs = keptFiles(stdout, stderr) }()
 
 	switch {
 	case cmd.ProcessState != nil && cmd.ProcessState.Success():
@@ -124,6 +125,16 @@ func (r *Runner) Exec(ctx context.Context, call toolspec.Call, program Program) 
 		return toolspec.Result{}, fmt.Errorf("the command did not start: %w", err)
 	}
 	return failed(text, complaints, fmt.Sprintf("[exit code %d]", cmd.ProcessState.ExitCode()), hint(call, text+complaints)), nil
+}
+
+// keptFiles returns the files that hold the streams that were cut.
+func keptFiles(streams ...*output) (paths []string) {
+	for _, o := range streams {
+		if o.spill.file != nil && o.spill.err == nil {
+			paths = append(paths, o.spill.file.Name())
+		}
+	}
+	return paths
 }
 
 // failed joins the parts that say something, a line each.

@@ -238,3 +238,11 @@ func TestAssess(t *testing.T) {
 		})
 	}
 }
+
+func TestAResultListsTheFileWithItsLongOutput(t *testing.T) {
+	r, call := setup(t)
+	result := bash(t, r, call, arguments{Command: `seq 1 20000; exit 1`})
+	if got := result.Details.Outputs; len(got) != 1 || got[0] != spilled(t, result.Text) {
+		t.Errorf("it lists %q", got)
+	}
+}
