@@ -216,25 +216,3 @@ func (v *Service) viewCommand(_ context.Context, in command.Invocation) (command
 	}
 	return command.Reply{Text: text}, err
 }
-
-// Resolve returns the one session whose id is, or starts with, what a person typed.
-func (v *Service) Resolve(typed string) (string, error) {
-	if typed == "" {
-		return "", fault.Invalid.Errorf("name a session; /history lists them")
-	}
-	if _, err := v.peek(typed); err == nil {
-		return typed, nil
-	}
-	list, err := v.List()
-	if err != nil {
-		return "", err
-	}
-	switch list = slices.DeleteFunc(list, func(s Summary) bool { return !strings.HasPrefix(s.ID, typed) }); len(list) {
-	case 0:
-		return "", fault.NotFound.Errorf("there is no session called %q; /history lists them", typed)
-	case 1:
-		return list[0].ID, nil
-	default:
-		return "", fault.Invalid.Errorf("%d sessions start with %q; type more of the id", len(list), typed)
-	}
-}

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"kalo/internal/attach"
 	"kalo/internal/transcript"
 )
 
@@ -13,14 +12,12 @@ func (v *Service) consult(r request, path []*transcript.Entry) (hints []section,
 	if r.Style != StyleNotes || v.Consult == nil {
 		return nil, nil
 	}
-	for _, e := range slices.Backward(path) {
-		if e.Message != nil && e.Message.Role == transcript.RoleUser {
-			question, _ := attach.Split(e.Message.Content)
-			passages, sources := v.Consult(question)
-			return []section{{Name: "From the user's notes", Text: v.Tools.Mask(passages), Hint: true}}, sources
-		}
+	entry, question := latestQuestion(path)
+	if entry == "" {
+		return nil, nil
 	}
-	return nil, nil
+	passages, sources := v.Consult(question)
+	return []section{{Name: "From the user's notes", Text: v.Tools.Mask(passages), Hint: true}}, sources
 }
 
 // cite lists the sources under a final answer that names none of them.

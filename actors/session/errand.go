@@ -48,10 +48,6 @@ func (c *session) beginErrand(s *actors.Step, e Errand) {
 }
 
 func (c *session) endErrand(s *actors.Step, t *turn) {
-	done := ErrandDone{Report: t.Report, Text: t.Answer, Steps: t.Steps}
-	for _, count := range t.Ledger.Tools {
-		done.Calls += count.Calls
-	}
-	s.Send(s.Owner(), done)
+	s.Send(s.Owner(), ErrandDone{Report: t.Report, Text: t.Answer, Steps: t.Steps, Calls: t.Ledger.calls()})
 	s.Finish()
 }

@@ -66,6 +66,13 @@ func (l *ledger) add(name string, finished tool.Finished) {
 	}
 }
 
+func (l ledger) calls() (n int) {
+	for _, t := range l.Tools {
+		n += t.Calls
+	}
+	return n
+}
+
 func (l ledger) String() string {
 	if len(l.Tools) == 0 {
 		return "no tools called"

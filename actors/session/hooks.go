@@ -47,19 +47,27 @@ func (v *Service) hints(id string, r request, path []*transcript.Entry) (section
 	if len(v.Prompters) == 0 || r.Role != roleChat || r.Style == StyleNotes || v.System.OwnerOf(PathOf(id)) != "" {
 		return nil
 	}
-	for _, e := range slices.Backward(path) {
-		if e.Message == nil || e.Message.Role != transcript.RoleUser {
-			continue
+	entry, text := latestQuestion(path)
+	if entry == "" {
+		return nil
+	}
+	for _, prompt := range v.Prompters {
+		for _, hint := range prompt(Occasion{id, entry, text, r.Workspace}) {
+			sections = append(sections, section{Name: hint.Name, Text: v.Tools.Mask(hint.Text), Hint: true})
 		}
-		text, _ := attach.Split(e.Message.Content)
-		for _, prompt := range v.Prompters {
-			for _, hint := range prompt(Occasion{id, e.ID, text, r.Workspace}) {
-				sections = append(sections, section{Name: hint.Name, Text: v.Tools.Mask(hint.Text), Hint: true})
-			}
-		}
-		break
 	}
 	return sections
+}
+
+// latestQuestion returns the user's last entry on a path, if there is one, and what they typed.
+func latestQuestion(path []*transcript.Entry) (id, text string) {
+	for _, e := range slices.Backward(path) {
+		if e.Message != nil && e.Message.Role == transcript.RoleUser {
+			text, _ = attach.Split(e.Message.Content)
+			return e.ID, text
+		}
+	}
+	return "", ""
 }
 
 // lookBack tells the Observers of the turn that is closing.
@@ -72,11 +80,8 @@ func (c *session) lookBack(s *actors.Step) {
 	if err != nil || log.Entry(t.First) == nil || log.Entry(t.First).Message == nil {
 		return // it began with news, not with the user
 	}
-	past := Retrospect{Session: c.id, Leaf: c.Leaf, Model: c.Model, Unattended: t.Unattended, ReplyTo: t.ReplyTo}
+	past := Retrospect{Session: c.id, Leaf: c.Leaf, Model: c.Model, Calls: t.Ledger.calls(), Unattended: t.Unattended, ReplyTo: t.ReplyTo}
 	past.Text, _ = attach.Split(log.Entry(t.First).Message.Content)
-	for _, used := range t.Ledger.Tools {
-		past.Calls += used.Calls
-	}
 	for _, observe := range c.svc.Observers {
 		observe(s, past)
 	}

@@ -62,8 +62,3 @@ func (v *Service) page(p PageParams) (page LinePage, err error) {
 func indexOfEntry(path []*transcript.Entry, id string) int {
 	return slices.IndexFunc(path, func(e *transcript.Entry) bool { return e.ID == id })
 }
-
-// Folder returns the folder that a session would work in if given this workspace.
-func (v *Service) Folder(workspace string) (string, error) {
-	return v.findFolder(workspace, v.settings().Workspace)
-}

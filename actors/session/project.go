@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"kalo/internal/fspath"
 	"kalo/internal/toolspec"
 )
 
@@ -25,10 +26,7 @@ const (
 // projectNotes joins the AGENTS.md files from the top of the repository down to
 // the workspace. problem says why the model gets less than was written.
 func projectNotes(workspace string) (notes, problem string) {
-	if resolved, err := filepath.EvalSymlinks(workspace); err == nil {
-		workspace = resolved
-	}
-	folders := projectFolders(workspace)
+	folders := projectFolders(fspath.Real(workspace))
 	var parts []string
 	for _, folder := range folders {
 		path := findProjectFile(folder)

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"kalo/actors"
 	"kalo/actors/tool"
@@ -173,4 +174,26 @@ func (v *Service) List() ([]Summary, error) {
 		list[i] = Summary{f.ID, f.Title, f.Workspace, f.Updated, cmp.Or(busy[f.ID], StatusIdle)}
 	}
 	return list, nil
+}
+
+// Resolve returns the one session whose id is, or starts with, what a person typed.
+func (v *Service) Resolve(typed string) (string, error) {
+	if typed == "" {
+		return "", fault.Invalid.Errorf("name a session; /history lists them")
+	}
+	if _, err := v.peek(typed); err == nil {
+		return typed, nil
+	}
+	list, err := v.List()
+	if err != nil {
+		return "", err
+	}
+	switch list = slices.DeleteFunc(list, func(s Summary) bool { return !strings.HasPrefix(s.ID, typed) }); len(list) {
+	case 0:
+		return "", fault.NotFound.Errorf("there is no session called %q; /history lists them", typed)
+	case 1:
+		return list[0].ID, nil
+	default:
+		return "", fault.Invalid.Errorf("%d sessions start with %q; type more of the id", len(list), typed)
+	}
 }

@@ -24,8 +24,10 @@ type draft struct {
 	briefing        []section // went with the request
 }
 
+func newScratch() *scratch { return &scratch{stubs: map[*transcript.Message]*transcript.Message{}} }
+
 func (v *Service) scratch(id string) *scratch {
-	s, _ := v.scratches.LoadOrStore(id, &scratch{stubs: map[*transcript.Message]*transcript.Message{}})
+	s, _ := v.scratches.LoadOrStore(id, newScratch())
 	return s.(*scratch)
 }
 
