@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -33,24 +34,37 @@ func TestSplit(t *testing.T) {
 func TestSplittingLosesNothingAndKeepsTheLimit(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{"```\n", "~~~~\n", "  ```\n", "\n", "\r\n", " ", "word", "中文", "👩‍🔬", strings.Repeat("x", 70), strings.Repeat("\u0301", 50), strings.Repeat("`", 30)}
-	content := strings.NewReplacer("`", "", "~", "", "\n", "", "\r", "", " ", "").Replace
 	for range 3000 {
 		var text strings.Builder
 		for range random.IntN(40) {
 			text.WriteString(pieces[random.IntN(len(pieces))])
 		}
-		limit := 40 + random.IntN(100)
-		parts := split(text.String(), limit, Limits{}.size)
-		if slices.ContainsFunc(parts, func(p string) bool { return len(p) > limit || !utf8.ValidString(p) }) {
-			t.Fatalf("%q in parts of %d gave %q", &text, limit, parts)
+		checkSplit(t, text.String(), 40+random.IntN(100))
+	}
+}
+
+func FuzzSplit(f *testing.F) {
+	f.Add("中文 👩‍🔬\n```go\n"+strings.Repeat("a := 1\r\n", 9)+"```\n~~~\nb", uint8(0))
+	f.Fuzz(func(t *testing.T, text string, room uint8) {
+		checkSplit(t, strings.ToValidUTF8(text, "?"), 40+int(room))
+	})
+}
+
+func checkSplit(t *testing.T, text string, limit int) {
+	t.Helper()
+	parts := split(text, limit, Limits{}.size)
+	if slices.ContainsFunc(parts, func(p string) bool { return len(p) > limit || !utf8.ValidString(p) }) {
+		t.Fatalf("%q in parts of %d gave %q", text, limit, parts)
+	}
+	// A block's opening line is repeated, so there may be more.
+	rest := strings.Join(parts, "")
+	for _, r := range text {
+		if unicode.IsSpace(r) || r == '`' || r == '~' {
+			continue
 		}
-		// A block's opening line is repeated, so there may be more.
-		rest := content(strings.Join(parts, ""))
-		for _, r := range content(text.String()) {
-			var found bool
-			if _, rest, found = strings.Cut(rest, string(r)); !found {
-				t.Fatalf("%q in parts of %d gave %q", &text, limit, parts)
-			}
+		var found bool
+		if _, rest, found = strings.Cut(rest, string(r)); !found {
+			t.Fatalf("%q in parts of %d lost %q: %q", text, limit, r, parts)
 		}
 	}
 }

@@ -85,7 +85,7 @@ func TestAdoptingTheDesktopAppsFile(t *testing.T) {
 		{name: "nor do spaces pasted around a value, or capitals", text: strings.NewReplacer(`"cli_fake"`, `" cli_fake "`, "lark", "Lark").Replace(whole), found: true},
 		{name: "a blank file holds nothing", text: "\n"},
 		{name: "half an account is reported", text: `{"appId":"cli_fake"}`, problem: "appSecret"},
-		{name: "a broken file is reported by line", text: whole[:len(whole)-1] + ",}", problem: "line 2"},
+		{name: "a broken file is reported by line", text: whole[:len(whole)-1] + ":}", problem: "line 2"},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
