@@ -41,6 +41,7 @@ func (c *cell) Receive(ctx actor.Context) {
 
 // step handles the next message, if there is one, and reports whether others wait.
 func (c *cell) step() (more bool) {
+	growStack()
 	s := c.next()
 	if s == nil {
 		return false
@@ -64,7 +65,11 @@ func (c *cell) step() (more bool) {
 	}
 
 	var again bool
-	err = c.commit(s, func(tx txn, record *persistence.Record) {
+	save := c.sys.commit
+	if c.kind.Eager {
+		save = c.sys.stage
+	}
+	err = save(s.change(func(tx txn, record *persistence.Record) {
 		// Finishing would drop mail that the step could not have known of.
 		if again = s.finished && record.Owner == "" && record.Lanes != s.record.Lanes; again {
 			return
@@ -82,7 +87,7 @@ func (c *cell) step() (more bool) {
 		if s.finished {
 			tx.remove(record)
 		}
-	})
+	}))
 	if again {
 		c.actor = nil
 		return true
@@ -98,7 +103,7 @@ func (c *cell) step() (more bool) {
 
 // next returns a step for the message at the front, or nil.
 func (c *cell) next() (s *Step) {
-	_ = c.sys.store.View(func(v persistence.View) { // a closed store has no next message
+	_ = c.sys.store.Preview(func(v persistence.View) { // a closed store has no next message
 		record := v.Actor(string(c.path))
 		lane, ok := nextLane(record)
 		if !ok {
@@ -157,17 +162,17 @@ func (c *cell) load() error {
 	return nil
 }
 
-// commit applies change, unless the actor's owner has removed it meanwhile.
-func (c *cell) commit(s *Step, change func(txn, *persistence.Record)) error {
-	return c.sys.commit(func(tx txn) error {
+// change applies to the step's actor, unless its owner has removed it meanwhile.
+func (s *Step) change(apply func(txn, *persistence.Record)) func(txn) error {
+	return func(tx txn) error {
 		record := tx.Actor(s.record.Path)
 		if record == nil || record.Life != s.record.Life {
 			return errGone
 		}
 		tx.cause = s.span
-		change(tx, record)
+		apply(tx, record)
 		return nil
-	})
+	}
 }
 
 func statusOf(a Actor) string {

@@ -12,9 +12,18 @@ import (
 type Effect struct {
 	name    string
 	example any
-	once    bool
+	class   class
 	run     func(context.Context, Run, any) (Message, error)
 }
+
+// class says what a crash does to an effect. A timer has none.
+type class int
+
+const (
+	classRepeatable class = iota + 1
+	classKeyed
+	classOnce
+)
 
 // Run is what an effect's function knows about the attempt.
 type Run struct {
@@ -40,7 +49,7 @@ type EffectFailed struct {
 // a read or a model call. After a crash it starts again.
 func Repeatable[E any](name string, run func(context.Context, Run, E) (Message, error)) Effect {
 	var example E
-	return Effect{name: name, example: example, run: func(ctx context.Context, r Run, effect any) (Message, error) {
+	return Effect{name: name, example: example, class: classRepeatable, run: func(ctx context.Context, r Run, effect any) (Message, error) {
 		return run(ctx, r, effect.(E))
 	}}
 }
@@ -48,21 +57,24 @@ func Repeatable[E any](name string, run func(context.Context, Run, E) (Message, 
 // Keyed declares an effect whose receiver can ignore a repeat, such as a push.
 // After a crash it starts again, with the same key.
 func Keyed[E any](name string, run func(ctx context.Context, key string, effect E) (Message, error)) Effect {
-	return Repeatable(name, func(ctx context.Context, r Run, effect E) (Message, error) {
+	effect := Repeatable(name, func(ctx context.Context, r Run, effect E) (Message, error) {
 		return run(ctx, r.key, effect)
 	})
+	effect.class = classKeyed
+	return effect
 }
 
 // Once declares an effect that must never run twice, such as a command. After
 // a crash the actor is told that it was interrupted.
 func Once[E any](name string, run func(context.Context, Run, E) (Message, error)) Effect {
 	effect := Repeatable(name, run)
-	effect.once = true
+	effect.class = classOnce
 	return effect
 }
 
 // perform runs an effect, and returns the message for its actor, even if it failed.
 func (s *System) perform(ctx context.Context, task persistence.Task) (result persistence.Payload, err error) {
+	growStack()
 	run := Run{Actor: Path(task.Actor), key: strconv.FormatUint(task.Token, 16), sys: s}
 	err = protect(func() error {
 		effect, err := s.decode(task.Payload)

@@ -58,7 +58,7 @@ func (c *cell) admit(s *Step) error {
 		return nil
 	}
 	spent := s.mail.Attempts >= maxAttempts
-	err := c.commit(s, func(tx txn, record *persistence.Record) {
+	err := c.sys.commit(s.change(func(tx txn, record *persistence.Record) {
 		if spent {
 			tx.bury(record, s.mail, errDeadly.Error())
 			return
@@ -66,7 +66,7 @@ func (c *cell) admit(s *Step) error {
 		counted := s.mail
 		counted.Attempts++
 		tx.SetHead(record, counted)
-	})
+	}))
 	if err == nil && spent {
 		return errDeadly
 	}
@@ -85,7 +85,7 @@ func (c *cell) fail(s *Step, cause error) restartAfter {
 	c.sys.opts.Log.Error("actor failed", "actor", c.path, "message", failure.Message, "reason", failure.Reason, "restart", delay)
 
 	// If this cannot be committed, the actor or the store is gone, and the report with it.
-	_ = c.commit(s, func(tx txn, record *persistence.Record) {
+	_ = c.sys.commit(s.change(func(tx txn, record *persistence.Record) {
 		record.Restarts++
 		record.Streak++
 		record.Failure = failure
@@ -102,7 +102,7 @@ func (c *cell) fail(s *Step, cause error) restartAfter {
 		default:
 			tx.SetHead(record, mail)
 		}
-	})
+	}))
 	return restartAfter(delay)
 }
 

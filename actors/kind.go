@@ -62,6 +62,10 @@ type Kind struct {
 	// Forgettable says that an actor at rest holds nothing that its files do
 	// not, so it is removed after a week with no mail.
 	Forgettable bool
+	// Eager lets a step's messages and Repeatable effects go ahead before it is
+	// on disk, which saves a sync. A crash may undo such a step, with all that
+	// followed from it, and it is then taken again.
+	Eager bool
 }
 
 // Names maps stored names to example values.

@@ -8,7 +8,8 @@ import (
 )
 
 // Step collects what an actor decides while it handles one message. Nothing
-// happens until Handle has returned and the whole step is durable.
+// happens until Handle has returned and the whole step is durable, but for
+// what an Eager kind lets go ahead.
 type Step struct {
 	sys    *System
 	record *persistence.Record

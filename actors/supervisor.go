@@ -145,7 +145,7 @@ func (s *supervisor) forget(ctx actor.Context, c *child) {
 	delete(s.byPath, c.path)
 	delete(s.byPID, c.pid.Id)
 	s.sys.awake.Delete(c.path)
-	_ = s.sys.store.View(func(v persistence.View) { // a closed store wakes nobody
+	_ = s.sys.store.Preview(func(v persistence.View) { // a closed store wakes nobody
 		record := v.Actor(string(c.path))
 		if _, ok := nextLane(record); ok || (c.renewing && record != nil) {
 			s.wake(ctx, c.path)

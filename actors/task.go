@@ -37,11 +37,11 @@ type runningTask struct {
 
 // launch runs a committed task beside its actor.
 func (s *System) launch(task persistence.Task, cause spanID) {
-	id, since := s.tracer.launch(cause, task), s.Now()
+	id, since, class := s.tracer.launch(cause, task), s.Now(), s.effects[task.Name].class
 	ctx, cancel := context.WithCancel(context.Background())
 	s.tasks.mu.Lock()
 	defer s.tasks.mu.Unlock()
-	s.tasks.running[task.Token] = runningTask{cancel, s.effects[task.Name].once, id, since}
+	s.tasks.running[task.Token] = runningTask{cancel, class == classOnce, id, since}
 	s.tasks.done.Go(func() {
 		defer s.tasks.cancel(task.Token)
 		result := task.Payload
@@ -62,7 +62,11 @@ func (s *System) launch(task persistence.Task, cause spanID) {
 		default:
 			s.tracer.end(id, done, "")
 		}
-		_ = s.commit(func(tx txn) error {
+		save := s.commit
+		if class == classRepeatable {
+			save = s.stage // the step that takes the result will sync it
+		}
+		_ = save(func(tx txn) error {
 			tx.cause = id
 			tx.settle(task, result)
 			return nil
@@ -92,7 +96,7 @@ func (tx txn) resume(task persistence.Task, last persistence.Run) {
 		tx.SetTask(task)
 	}
 	switch {
-	case tx.sys.effects[task.Name].once:
+	case tx.sys.effects[task.Name].class == classOnce:
 		tx.settle(task, tx.sys.encode(EffectFailed{task.Name, "interrupted by a restart of Kalo", true}))
 	case task.Crashes >= maxAttempts:
 		tx.settle(task, tx.sys.encode(EffectFailed{task.Name, "Kalo died each time that it tried this", true}))

@@ -7,10 +7,19 @@ type txn struct {
 	*persistence.Tx
 	sys   *System
 	cause spanID // of the messages and tasks that it adds
+	// staged lets repeatable effects begin before it is durable.
+	staged bool
 }
 
 func (s *System) commit(change func(txn) error) error {
 	return s.store.Commit(func(tx *persistence.Tx) error { return change(txn{Tx: tx, sys: s}) })
+}
+
+// stage is commit for a change that a crash may undo, since it would be made again.
+// One that shows outside, by an event, a line or an effect that is not
+// repeatable, still waits for the disk.
+func (s *System) stage(change func(txn) error) error {
+	return s.store.Stage(func(tx *persistence.Tx) error { return change(txn{Tx: tx, sys: s, staged: true}) })
 }
 
 func (tx txn) ensure(path, owner Path) *persistence.Record {
@@ -29,7 +38,7 @@ func (tx txn) deliver(to *persistence.Record, mail persistence.Mail) {
 	to.LastMail = tx.sys.Now().Unix()
 	tx.Push(to, mail)
 	if _, has := nextLane(to); has && !had {
-		tx.Then(func() { tell(tx.sys, wake(to.Path)) })
+		tx.Soon(func() { tell(tx.sys, wake(to.Path)) })
 	}
 }
 
@@ -57,7 +66,11 @@ func (tx txn) start(record *persistence.Record, task persistence.Task) {
 	}
 	record.Awaits[task.Name] = task.Token
 	tx.SetTask(task)
-	tx.Then(func() {
+	when := tx.Then
+	if tx.staged && tx.sys.effects[task.Name].class == classRepeatable {
+		when = tx.Soon
+	}
+	when(func() {
 		// The same batch may have cancelled it, and then it must not begin.
 		if record.Awaits[task.Name] == task.Token {
 			tx.sys.launch(task, tx.cause)
@@ -76,6 +89,9 @@ func (tx txn) cancel(record *persistence.Record, name string) {
 // settle replaces a task by its result, unless nobody wants that any more.
 func (tx txn) settle(task persistence.Task, result persistence.Payload) {
 	if record := tx.Actor(task.Actor); record != nil && record.Awaits[task.Name] == task.Token {
+		if _, behind := nextLane(record); behind || record.Suspended {
+			tx.Sync() // no step is about to take it
+		}
 		tx.DeleteTask(task.Actor, task.Name)
 		tx.deliver(record, persistence.Mail{Payload: result, Task: task.Name, Token: task.Token})
 	}
@@ -92,7 +108,7 @@ func (tx txn) remove(record *persistence.Record) {
 		}
 	}
 	tx.Remove(record)
-	tx.Then(func() { tell(tx.sys, retire(record.Path)) })
+	tx.Soon(func() { tell(tx.sys, retire(record.Path)) })
 }
 
 func (tx txn) removeOwned(record *persistence.Record) {

@@ -89,7 +89,7 @@ func (w *world) start() {
 		Log:   slog.New(slog.DiscardHandler),
 		Clock: func() time.Time { return time.Now().Add(time.Duration(w.skew.Load())) },
 	})
-	w.must(w.Start(Kind{
+	w.must(w.Start(Kind{Name: "eager", New: func(string) Actor { return &puppet{w: w} }, Eager: true}, Kind{
 		Name:     "puppet",
 		New:      func(string) Actor { return &puppet{w: w} },
 		Messages: Names{"order": order{}, "result": result{}, "alarm": alarm{}},

@@ -7,8 +7,12 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 )
 
-// maxGroup is the most changes that share one sync.
-const maxGroup = 512
+const (
+	// maxGroup is the most changes that share one sync.
+	maxGroup = 512
+	// syncDelay is how long a staged change waits for a commit whose sync it can share.
+	syncDelay = 10 * time.Millisecond
+)
 
 type request struct {
 	change func(*Tx) error
@@ -20,6 +24,16 @@ type request struct {
 // Changes run one at a time on the committer, each seeing all before it, so
 // they must be quick. One that refuses must do so before it writes.
 func (s *Store) Commit(change func(*Tx) error) error {
+	return s.Stage(func(tx *Tx) error {
+		tx.Sync()
+		return change(tx)
+	})
+}
+
+// Stage is Commit for a change that can be made again. Unless it calls Sync or
+// Then, it does not wait for the disk, and a crash may undo it. The log
+// keeps its order, so no change outlives one that came before it.
+func (s *Store) Stage(change func(*Tx) error) error {
 	r := &request{change, make(chan error, 1)}
 	select {
 	case s.requests <- r:
@@ -43,14 +57,24 @@ func (s *Store) Commit(change func(*Tx) error) error {
 // commitAll is the committer. Whatever arrives during one sync shares the next.
 func (s *Store) commitAll(tx *Tx) {
 	defer close(s.stopped)
-	for {
+	overdue := time.NewTimer(syncDelay)
+	for overdue.Stop(); ; {
+		var first *request
 		select {
-		case first := <-s.requests:
-			if !s.commitGroup(tx, first) {
-				return
-			}
+		case first = <-s.requests:
+		case <-overdue.C:
+			first = &request{func(tx *Tx) error { tx.Sync(); return nil }, make(chan error, 1)}
 		case <-s.closing:
 			return
+		}
+		wasStaged := tx.staged
+		switch {
+		case !s.commitGroup(tx, first):
+			return
+		case !tx.staged:
+			overdue.Stop()
+		case !wasStaged:
+			overdue.Reset(syncDelay)
 		}
 	}
 }
@@ -68,14 +92,18 @@ func (s *Store) commitGroup(tx *Tx, first *request) (goOn bool) {
 	tx.saveRecords()
 
 	began := time.Now()
-	s.check(tx.batch.Commit(pebble.Sync))
-	s.health.count(len(group), time.Since(began))
+	if tx.urgent && tx.staged && tx.batch.Empty() {
+		s.check(tx.batch.LogData(nil, nil)) // an empty batch would not reach the disk
+	}
+	s.check(tx.batch.Commit(&pebble.WriteOptions{Sync: tx.urgent}))
+	tx.staged = !tx.urgent
+	s.health.count(len(group), tx.urgent, time.Since(began))
 	s.check(tx.batch.Close())
 	if s.opts.Halt != nil && s.opts.Halt() {
 		return false
 	}
 
-	s.publish(tx.seq)
+	s.publish(tx.seq, tx.urgent)
 	for _, then := range tx.then {
 		then()
 	}

@@ -31,10 +31,12 @@ type Stats struct {
 	DiskBytes      uint64
 }
 
-func (h *health) count(changes int, took time.Duration) {
+func (h *health) count(changes int, synced bool, took time.Duration) {
 	h.changes.Add(int64(changes))
-	h.syncs.Add(1)
-	h.syncTime.Add(int64(took))
+	if synced {
+		h.syncs.Add(1)
+		h.syncTime.Add(int64(took))
+	}
 }
 
 // Stats returns the counts so far.

@@ -1,6 +1,6 @@
 // Package persistence keeps the kernel's work in flight in a pebble store.
 //
-// All writes go through one committer, and all reads see only what it has
+// All writes go through one committer, and a View sees only what it has
 // synced. A storage failure is never returned, since no caller could mend it:
 // it goes to Options.Fatal, which ends the process.
 package persistence
@@ -42,8 +42,8 @@ type Options struct {
 	Memory *Memory
 	// Fatal reports a storage failure and must not return.
 	Fatal func(error)
-	// Halt, if set, is asked after each sync whether to stop dead before
-	// anyone hears of that commit. Crash tests use it.
+	// Halt, if set, is asked after each batch whether to stop dead before
+	// anyone hears of it. Crash tests use it.
 	Halt func() bool
 }
 
@@ -63,6 +63,7 @@ type Store struct {
 
 	mu      sync.Mutex
 	durable *snapshot // nil once closed
+	latest  *snapshot // the same, with the staged changes
 	readers sync.WaitGroup
 }
 
@@ -83,7 +84,7 @@ func Open(opts Options) (*Store, error) {
 	}
 	all := reader{s, s.db}
 	tx := &Tx{seq: all.lastNumber(tableEvent), line: all.lastNumber(tableLine)}
-	s.publish(tx.seq)
+	s.publish(tx.seq, true)
 	go s.commitAll(tx)
 	return s, nil
 }
@@ -145,7 +146,8 @@ func (s *Store) Room() error {
 func (s *Store) Close() error {
 	close(s.closing)
 	<-s.stopped
-	s.replace(nil)
+	s.replace(&s.durable, nil)
+	s.replace(&s.latest, nil)
 	s.readers.Wait()
 	// A flush now spares the next start from replaying the log.
 	if s.opts.Memory == nil && s.Room() == nil {

@@ -1,19 +1,28 @@
 package persistence
 
 import (
+	"bytes"
+	"encoding/json"
+	"maps"
 	"math/rand/v2"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 )
 
+// maxRecent bounds the records that are kept decoded between batches.
+const maxRecent = 256
+
 // Tx is the batch that a change reads and writes.
 type Tx struct {
 	reader
 	batch   *pebble.Batch
 	records map[string]*Record // in use, and saved once for the whole group; nil marks a deletion
-	recent  map[string]*Record // those of the group before, which busy actors will want again
+	recent  map[string]*Record // those of earlier groups, which busy actors will want again
+	header  bytes.Buffer       // reused by set
 	then    []func()
+	urgent  bool // someone waits for this batch to be synced
+	staged  bool // earlier batches have not been
 
 	seq, line uint64 // the last numbers given out
 }
@@ -21,8 +30,12 @@ type Tx struct {
 func (tx *Tx) begin(s *Store) {
 	tx.batch = s.db.NewIndexedBatch()
 	tx.reader = reader{s, tx.batch}
-	tx.records, tx.recent = map[string]*Record{}, tx.records
-	tx.then = nil
+	if tx.recent == nil || len(tx.recent) > maxRecent {
+		tx.recent = map[string]*Record{}
+	}
+	maps.Copy(tx.recent, tx.records)
+	tx.records = make(map[string]*Record, len(tx.records))
+	tx.then, tx.urgent = nil, false
 }
 
 func (tx *Tx) saveRecords() {
@@ -35,14 +48,31 @@ func (tx *Tx) saveRecords() {
 	}
 }
 
+// set lays out a value as encode does, but straight into the batch.
 func (tx *Tx) set(key []byte, header any, body []byte) {
-	tx.store.check(tx.batch.Set(key, encode(header, body), nil))
+	tx.header.Reset()
+	if err := json.NewEncoder(&tx.header).Encode(header); err != nil {
+		panic(err) // headers are this package's own plain structs
+	}
+	op := tx.batch.SetDeferred(len(key), tx.header.Len()+len(body))
+	copy(op.Key, key)
+	copy(op.Value[copy(op.Value, tx.header.Bytes()):], body)
+	tx.store.check(op.Finish())
 }
 
 func (tx *Tx) delete(key []byte) { tx.store.check(tx.batch.Delete(key, nil)) }
 
+// Sync makes the batch wait for the disk, even if it is only staged.
+func (tx *Tx) Sync() { tx.urgent = true }
+
 // Then runs f on the committer once the batch is durable. It must not block.
-func (tx *Tx) Then(f func()) { tx.then = append(tx.then, f) }
+func (tx *Tx) Then(f func()) {
+	tx.Sync()
+	tx.Soon(f)
+}
+
+// Soon is Then for what need not wait for the disk: f runs once Preview shows the batch.
+func (tx *Tx) Soon(f func()) { tx.then = append(tx.then, f) }
 
 // Actor returns the record of the actor at path, or nil. Changes to it are saved.
 func (tx *Tx) Actor(path string) *Record {

@@ -8,7 +8,7 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 )
 
-// View is the store as of one synced commit.
+// View is the store as of one commit.
 type View struct {
 	reader
 	// Seq is the number of the newest event.
@@ -24,9 +24,15 @@ type snapshot struct {
 }
 
 // View lends read the latest durable state.
-func (s *Store) View(read func(View)) error {
+func (s *Store) View(read func(View)) error { return s.lend(&s.durable, read) }
+
+// Preview is View with the staged changes too. A crash may undo those, so what
+// it shows may lead to another change, but must not leave the process.
+func (s *Store) Preview(read func(View)) error { return s.lend(&s.latest, read) }
+
+func (s *Store) lend(current **snapshot, read func(View)) error {
 	s.mu.Lock()
-	snap := s.durable
+	snap := *current
 	if snap == nil {
 		s.mu.Unlock()
 		return ErrClosed
@@ -41,16 +47,20 @@ func (s *Store) View(read func(View)) error {
 	return nil
 }
 
-func (s *Store) publish(seq uint64) {
+func (s *Store) publish(seq uint64, synced bool) {
 	snap := &snapshot{Snapshot: s.db.NewSnapshot(), seq: seq}
+	if synced {
+		snap.users.Add(1)
+		s.replace(&s.durable, snap)
+	}
 	snap.users.Add(1)
-	s.replace(snap)
+	s.replace(&s.latest, snap)
 }
 
-func (s *Store) replace(snap *snapshot) {
+func (s *Store) replace(current **snapshot, snap *snapshot) {
 	s.mu.Lock()
-	old := s.durable
-	s.durable = snap
+	old := *current
+	*current = snap
 	s.mu.Unlock()
 	if old != nil {
 		s.release(old)

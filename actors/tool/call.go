@@ -49,6 +49,7 @@ func (b *Box) Kind() actors.Kind {
 			"asked": Asked{}, "withdrawn": Withdrawn{}, "decision": Decision{},
 		},
 		Effects: []actors.Effect{actors.Repeatable("read", b.read), actors.Once("change", b.change)},
+		Eager:   true,
 	}
 }
 

@@ -45,7 +45,7 @@ func TestARemovedDedupIsCaught(t *testing.T) {
 // SIGKILL cannot show a missing sync, as what was written is still in the kernel's cache.
 func TestARemovedSyncIsCaught(t *testing.T) {
 	const test = "TestAcknowledgedCommitsSurviveAPowerCutWithNoGapInTheEvents"
-	overlay := sabotage(t, "persistence/committer.go", "Commit(pebble.Sync)", "Commit(pebble.NoSync)")
+	overlay := sabotage(t, "persistence/committer.go", "{Sync: tx.urgent}", "{Sync: false}")
 	out, _ := exec.CommandContext(t.Context(), "go", "test", overlay, "-vet=off", "-run", test, "kalo/persistence").CombinedOutput()
 	if !strings.Contains(string(out), "--- FAIL: "+test) {
 		t.Errorf("the power cut did not show it:\n%s", out)
