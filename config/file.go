@@ -31,9 +31,12 @@ type file[T any] struct {
 
 // refresh reads the file if it has changed, and reports whether it did.
 func (f *file[T]) refresh() bool {
-	info, err := os.Stat(f.path)
-	if err != nil {
-		info, _ = os.Lstat(f.path) // a link to nothing, or else nil; reading explains either
+	// Most of these files are missing and few are links, so one call is usually enough.
+	info, err := os.Lstat(f.path) // reading explains a failure
+	if err == nil && !info.Mode().IsRegular() {
+		if target, err := os.Stat(f.path); err == nil {
+			info = target
+		}
 	}
 	if f.current && stamp.Same(f.seen, info) {
 		return false

@@ -12,13 +12,15 @@ import (
 
 // guard keeps Kalo's secrets and the user's credentials from one call.
 type guard struct {
-	secrets     []string // resolved
+	secrets     []string      // resolved
+	existing    []fs.FileInfo // those of them that exist
 	secretFiles func() []fs.FileInfo
 	unconfined  bool
 }
 
 func newGuard(secrets []string, unconfined bool) *guard {
 	g := &guard{unconfined: unconfined}
+	var inside []string            // the secrets that are folders
 	folders := map[string]string{} // secrets share a few, and each costs a call for every level
 	for _, secret := range secrets {
 		folder, name := filepath.Split(secret)
@@ -26,17 +28,28 @@ func newGuard(secrets []string, unconfined bool) *guard {
 			folders[folder] = resolve(filepath.Clean(folder))
 		}
 		secret = filepath.Join(folders[folder], name)
-		if _, err := os.Readlink(secret); err == nil {
+		info, err := os.Lstat(secret)
+		if err == nil && info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0 { // a junction is irregular
 			secret = resolve(secret)
+			info, err = os.Stat(secret)
 		}
 		g.secrets = append(g.secrets, secret)
+		if err != nil {
+			continue
+		}
+		if g.existing = append(g.existing, info); info.IsDir() {
+			inside = append(inside, secret)
+		}
 	}
-	g.secretFiles = sync.OnceValue(func() []fs.FileInfo { return filesUnder(g.secrets) })
+	g.secretFiles = sync.OnceValue(func() []fs.FileInfo {
+		irregular := func(info fs.FileInfo) bool { return !info.Mode().IsRegular() }
+		return append(slices.DeleteFunc(slices.Clone(g.existing), irregular), filesUnder(inside)...)
+	})
 	return g
 }
 
 func (g *guard) admit(p *place) error {
-	if info, err := os.Stat(p.real); anyCovers(g.secrets, p.real) || err == nil && g.isSecretFile(info) {
+	if info, err := os.Stat(p.real); anyCovers(g.secrets, g.existing, p.real) || err == nil && g.isSecretFile(info) {
 		return errSecret(p.name)
 	}
 	if !g.unconfined && (isCredential(p.asked) || isCredential(p.real)) {

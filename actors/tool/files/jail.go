@@ -41,7 +41,7 @@ func (t *toolbox) locate(call toolspec.Call, name string, class toolspec.Class) 
 	}
 
 	bases := []string{p.workspace}
-	if class == toolspec.Read {
+	if class == toolspec.Read && !within(p.workspace, p.real) {
 		for _, folder := range t.Readable {
 			bases = append(bases, resolve(folder))
 		}
@@ -132,20 +132,22 @@ func within(folder, path string) bool {
 
 // covers is within for refusing: it also sees through another case, and through
 // any other second name that the file system has for the folder.
-func covers(folder, path string) bool { return anyCovers([]string{folder}, path) }
-
-func anyCovers(folders []string, path string) bool {
-	var ancestors []fs.FileInfo
-	for at, below := path, ""; at != below; at, below = filepath.Dir(at), at {
-		if info, err := os.Stat(at); err == nil {
-			ancestors = append(ancestors, info)
-		}
+func covers(folder, path string) bool {
+	var existing []fs.FileInfo
+	if info, err := os.Stat(folder); err == nil {
+		existing = append(existing, info)
 	}
-	return slices.ContainsFunc(folders, func(folder string) bool {
-		if within(strings.ToLower(folder), strings.ToLower(path)) {
+	return anyCovers([]string{folder}, existing, path)
+}
+
+// anyCovers is covers for several folders, given those of them that exist.
+func anyCovers(folders []string, existing []fs.FileInfo, path string) bool {
+	for at, below := path, ""; at != below; at, below = filepath.Dir(at), at {
+		info, err := os.Stat(at)
+		if err == nil && slices.ContainsFunc(existing, func(folder fs.FileInfo) bool { return os.SameFile(folder, info) }) {
 			return true
 		}
-		want, err := os.Stat(folder)
-		return err == nil && slices.ContainsFunc(ancestors, func(info fs.FileInfo) bool { return os.SameFile(want, info) })
-	})
+	}
+	path = strings.ToLower(path)
+	return slices.ContainsFunc(folders, func(folder string) bool { return within(strings.ToLower(folder), path) })
 }

@@ -8,15 +8,22 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 	"unicode/utf8"
 )
 
 const defaultLines = 2000
 
+// pageReaders are reused, as a page is far larger than most files.
+var pageReaders = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, maxResult+1) }}
+
 // page returns the part of a text that args ask for. It holds one page in
 // memory, however long the text or its lines are.
 func page(ctx context.Context, text io.Reader, args readArgs) (string, error) {
-	r := bufio.NewReaderSize(text, maxResult+1)
+	r, _ := pageReaders.Get().(*bufio.Reader)
+	defer pageReaders.Put(r)
+	defer r.Reset(nil)
+	r.Reset(text)
 	first := max(args.Offset, 1)
 	passed, err := skipLines(ctx, r, first-1)
 	if err != nil {
