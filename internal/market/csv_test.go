@@ -36,8 +36,9 @@ func TestAnExportHasNoFormulaAndComesBackWhole(t *testing.T) {
 func TestBracketsAreAMinusAndAColumnCannotCloseTheExchange(t *testing.T) {
 	w := newWorld(t)
 	result, _ := w.importCSV("date,term_spread_us,closed\n2026-08-03,(0.25),1", false)
-	w.want(result, "notes.0", `~\"closed\" was left out`)
-	w.want(w.line("2026-08-03"), "term_spread_us", "-0.25", "closed", "")
+	w.want(result, "days", "1")
+	w.want(w.line("2026-08-03"), "term_spread_us", "-0.25")
+	w.want(w.run("macro analyze"), "samples", "1")
 }
 
 func TestImportReadsWhatSpreadsheetsSave(t *testing.T) {

@@ -45,7 +45,10 @@ func TestASourceInTrouble(t *testing.T) {
 	}{
 		{"a fallback stands in, and is named", func(r *markettest.Replay) { r.Fail("hq.sinajs.cn") }, []string{
 			value("gold", "via"), `"qt.gtimg.cn"`, value("nasdaq", "value"), "26099.78", value("hsi", "value"), "26009.41", value("sh_turnover_wan", "value"), "101856836",
-			check("cn_index", "status"), `"ok"`, check("commodities", "status"), `"partial"`, value("copper", "value"), "null",
+			check("cn_index", "status"), `"ok"`, check("commodities", "status"), `"ok"`, value("copper", "value"), "641.35",
+		}},
+		{"copper in dollars is not taken for cents", func(r *markettest.Replay) { r.Fail("hq.sinajs.cn"); r.Replace("gtimg", "641.35", "6.4135") }, []string{
+			value("copper", "value"), "null", check("commodities", "status"), `"partial"`,
 		}},
 		{"Sina stands in for Tencent's currencies", func(r *markettest.Replay) { r.Fail("qt.gtimg.cn") }, []string{
 			value("dxy", "value"), "98.6322", value("dxy_prev_close", "value"), "98.7955", value("usdcny", "value"), "6.7688", value("usdcny_chg_pct", "value"), "-0.1151",
@@ -329,9 +332,18 @@ func TestBackfillTakesOlderHolidayLinesOutOfTheAnalysis(t *testing.T) {
 	w.want(w.run("macro backfill --days 30"), "notes", "~closed, which no longer count: 1.")
 	w.want(w.line(w.replay.Holiday), "closed", "true", "limit_up_count", "7")
 	w.want(w.run("macro analyze"), "low_high_n.#(0==7)", "[7,7,2]")
-	if exported := w.exportCSV(); strings.Contains(exported, w.replay.Holiday) {
-		t.Errorf("the holiday is in the export, whose import would make it a trading day:\n%s", exported)
+	if exported := w.exportCSV(); !strings.Contains(exported, w.replay.Holiday+",") {
+		t.Errorf("the holiday's values are not in the export:\n%s", exported)
 	}
+}
+
+func TestASeriesCalledClosedClosesNoDay(t *testing.T) {
+	w := newWorld(t)
+	w.write(daily, `{"date":"2026-08-19","gold":1,"closed":5}`+"\n")
+	w.override(`{"id":"mine","endpoints":[{"url":"https://api.binance.com/api/v3/ticker/24hr?symbol=BTCUSDT","fields":{"closed":{"path":"lastPrice"}}}]}`)
+	w.run("macro append")
+	w.want(w.line("2026-08-20"), "closed", "71721.99")
+	w.want(w.run("macro analyze"), "samples", "2")
 }
 
 func TestBackfillWithoutTheIndexInventsNoDay(t *testing.T) {

@@ -72,9 +72,9 @@ func (b *Book) markClosed(trading []string) (marked int) {
 		i, open := slices.BinarySearch(trading, day.Date)
 		switch {
 		case open && day.closed:
-			delete(day.edit(), "closed")
+			delete(day.edit(), closedKey)
 		case !open && !day.closed && 0 < i && i < len(trading) && len(day.Values) > 0:
-			day.set("closed", true)
+			day.set(closedKey, true)
 			marked++
 		}
 	}

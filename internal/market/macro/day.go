@@ -13,6 +13,9 @@ import (
 	"kalo/internal/market/source"
 )
 
+// closedKey is true on a day without trading. With a number, it is a series of the user's like any other.
+const closedKey = "closed"
+
 // Day is one line of the history.
 type Day struct {
 	Date   string
@@ -41,7 +44,7 @@ func parseDay(line string) (*Day, bool) {
 	gjson.Parse(line).ForEach(func(key, value gjson.Result) bool {
 		if name := fieldName(key.Str); name == "date" {
 			day.Date, _ = parseDate(value.String())
-		} else if name == "closed" {
+		} else if name == closedKey && value.Type != gjson.Number {
 			day.closed = value.Bool()
 		} else if x, ok := extract.Number(value.String()); ok {
 			day.Values[name] = x
@@ -59,7 +62,7 @@ func (d *Day) edit() map[string]json.RawMessage {
 		for key, value := range gjson.Parse(d.text).ForEach {
 			name := key.Str
 			// What was read is saved under the name that it was read by, so that a new value replaces it.
-			if read := fieldName(name); d.has(read) || source.IsReserved(read) {
+			if read := fieldName(name); d.has(read) || source.IsReserved(read) || read == closedKey {
 				name = read
 			}
 			d.fields[name] = json.RawMessage(value.Raw)

@@ -14,10 +14,10 @@ import (
 // textColumns follow the numbers in an export, and an import passes over them.
 func textColumns() []string { return []string{"yield_date", "at", "errors"} }
 
-// CSV returns the history's trading days for a spreadsheet.
+// CSV returns the history for a spreadsheet.
 func (b *Book) CSV() string {
-	days, present := slices.DeleteFunc(slices.Clone(b.Days), func(d *Day) bool { return d.closed }), map[string]float64{}
-	for _, d := range days {
+	present := map[string]float64{}
+	for _, d := range b.Days {
 		maps.Copy(present, d.Values)
 	}
 	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(present)), func(key string) bool { return slices.Contains(textColumns(), key) })
@@ -26,7 +26,7 @@ func (b *Book) CSV() string {
 		header[i] = inert(name)
 	}
 	records := [][]string{header}
-	for _, d := range days {
+	for _, d := range b.Days {
 		record := []string{d.Date}
 		for _, key := range keys {
 			cell := ""

@@ -32,7 +32,7 @@ func IsName(text string) bool { return namePattern().MatchString(text) }
 
 // IsReserved reports whether the history uses a name itself, so that no series can have it.
 func IsReserved(name string) bool {
-	return slices.Contains([]string{"date", "at", "as_of", "errors", "yield_date", "closed"}, name)
+	return slices.Contains([]string{"date", "at", "as_of", "errors", "yield_date"}, name)
 }
 
 // Source is one set of facts, and the places that offer it.
