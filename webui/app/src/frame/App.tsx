@@ -27,6 +27,7 @@ export function App() {
   const t = useStrings();
   const route = useRoute();
   const name = route.name || features[0]?.name;
+  const feature = features.find((f) => f.name === name);
   const [drawer, setDrawer] = useState(false);
   const [tucked, setTucked] = useState(() => load("sidebar") === "hidden");
   const [palette, setPalette] = useState<Command[]>();
@@ -99,9 +100,9 @@ export function App() {
         </div>
         <div className="page">
           <IconButton className="menu" icon={PanelLeft} label={t.menu} onClick={switchSidebar} />
-          <Boundary key={`${name}/${route.path}`} fallback={failed}>
+          <Boundary key={feature?.staysMounted ? name : `${name}/${route.path}`} fallback={failed}>
             <Suspense>
-              <CurrentPage feature={features.find((f) => f.name === name)} path={route.path} />
+              <CurrentPage feature={feature} path={route.path} />
             </Suspense>
           </Boundary>
         </div>

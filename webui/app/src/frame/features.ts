@@ -8,6 +8,8 @@ export interface Feature {
   order: number;
   /** Gets what follows `#/NAME/`. Wrap it in `lazy`, so that it loads on demand. */
   Page: ComponentType<{ path: string }>;
+  /** Keeps the page, with what was typed and scrolled in it, when only its path changes. */
+  staysMounted?: boolean;
   nav?: NavEntry;
   /** Shown above every page. There is no bar while it renders nothing. */
   TopBar?: ComponentType;

@@ -79,7 +79,7 @@ export function Channel({ channel, topics }: { channel: ChannelInfo; topics: str
               onChange={(enabled) => run(() => call("channels.configure", { name, enabled }))}
             />
           )}
-        </div>{" "}
+        </div>
       </div>
       {!paired && <p className="muted small">{word(t.about, name, t.pushOnly)}</p>}
       <Failure error={error} />

@@ -1,6 +1,4 @@
-import { useEffect } from "react";
-import { onEvent } from "@/lib/events";
-import { useQuery, useReloadOnFocus } from "@/lib/query";
+import { useLive } from "@/lib/query";
 import { Loading } from "@/ui/Loading";
 import { Page } from "@/ui/Page";
 import { Channel } from "./Channel";
@@ -9,9 +7,7 @@ import { useStrings } from "./strings";
 
 export default function ChannelsPage() {
   const t = useStrings();
-  const { data, error, reload } = useQuery("channels.list", {});
-  useEffect(() => onEvent(({ type }) => type === "channels.changed" && reload()), [reload]);
-  useReloadOnFocus(reload);
+  const { data, error } = useLive("channels.list", {});
   return (
     <Page title={t.title}>
       <p className="muted">{t.intro}</p>

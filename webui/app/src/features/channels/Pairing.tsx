@@ -1,9 +1,10 @@
-import { type FormEvent, useState } from "react";
+import { useState } from "react";
 import type { ChannelInfo, ChannelScan } from "@/api.gen";
 import { word } from "@/lib/i18n";
 import { call } from "@/lib/rpc";
 import { Dialog } from "@/ui/Dialog";
-import { Field } from "@/ui/Field";
+import { Field, Select } from "@/ui/Field";
+import { Form } from "@/ui/Form";
 import { Failure } from "@/ui/Notice";
 import { useCommon } from "@/ui/strings";
 import { complain } from "@/ui/Toast";
@@ -11,24 +12,16 @@ import { useStrings } from "./strings";
 
 export function PairForm({ channel, title, onClose }: { channel: ChannelInfo; title: string; onClose: () => void }) {
   const t = useStrings();
-  const common = useCommon();
   const [form, setForm] = useState<Record<string, string>>({});
   const { name, fields } = channel;
   return (
-    <Dialog title={title} verb={common.save} onSubmit={() => call("channels.pair", { name, form })} onClose={onClose}>
+    <Dialog title={title} onSubmit={() => call("channels.pair", { name, form })} onClose={onClose}>
       <p className="muted">{word(t.where, name, "")}</p>
       {fields.map(({ key, label: english, secret, optional, choices }) => {
         const label = word(t.labels, english) + (optional ? t.optional : "");
         const onChange = (event: { target: { value: string } }) => setForm({ ...form, [key]: event.target.value });
         return choices ? (
-          <label key={key} className="field">
-            {label}
-            <select className="input" value={form[key]} onChange={onChange}>
-              {choices.map((choice) => (
-                <option key={choice}>{choice}</option>
-              ))}
-            </select>
-          </label>
+          <Select key={key} label={label} options={choices} value={form[key] ?? choices[0] ?? ""} onChange={onChange} />
         ) : (
           <Field
             key={key}
@@ -53,13 +46,10 @@ export function Scan({ name, title, scan }: { name: string; title: string; scan:
       {label}
     </button>
   );
-  const submit = (event: FormEvent) => {
-    event.preventDefault();
-    call("channels.digits", { name, digits }).then(() => setDigits(""), complain);
-  };
+  const submit = () => call("channels.digits", { name, digits }).then(() => setDigits(""), complain);
   if (scan.step === "failed") return <Failure error={scan.error} action={cancel(common.dismiss)} />;
   return (
-    <form className="stack channel-scan" onSubmit={submit}>
+    <Form className="stack channel-scan" onSubmit={submit}>
       {scan.step === "waiting" &&
         (scan.image ? (
           <img src={`data:image/png;base64,${scan.image}`} alt={t.qr} />
@@ -74,6 +64,6 @@ export function Scan({ name, title, scan }: { name: string; title: string; scan:
         <output>{scan.step === "scanned" ? t.scanned : t.scanWith(title)}</output>
       )}
       {cancel(common.cancel)}
-    </form>
+    </Form>
   );
 }

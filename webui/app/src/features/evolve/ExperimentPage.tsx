@@ -55,7 +55,7 @@ export function ExperimentPage({ dir }: { dir: string }) {
       {runs.length > 0 && (
         <>
           <h2>{t.runs}</h2>
-          <section className="card evolve-links" aria-label={t.runs}>
+          <section className="card link-list" aria-label={t.runs}>
             <Paged items={runs} size={8}>
               {(run) => <Row key={run.name} run={run} />}
             </Paged>

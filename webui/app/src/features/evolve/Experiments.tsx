@@ -42,7 +42,7 @@ export function Experiments() {
       <p className="muted">{t.about}</p>
       <Loading data={data} error={error} />
       {data && data.experiments.length > 0 && (
-        <section className="card evolve-links" aria-label={t.experiments}>
+        <section className="card link-list" aria-label={t.experiments}>
           <Paged items={data.experiments} size={50}>
             {(experiment) => <Row key={experiment.dir} experiment={experiment} />}
           </Paged>

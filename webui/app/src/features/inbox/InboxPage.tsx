@@ -3,6 +3,7 @@ import { useState } from "react";
 import type { InboxEntry } from "@/api.gen";
 import { moment } from "@/lib/format";
 import { call } from "@/lib/rpc";
+import { useLast } from "@/lib/useLast";
 import { IconButton } from "@/ui/IconButton";
 import { Loading } from "@/ui/Loading";
 import { Notice, Problems } from "@/ui/Notice";
@@ -16,7 +17,8 @@ import { useInbox } from "./useInbox";
 export default function InboxPage() {
   const t = useStrings();
   const [limit, setLimit] = useState(50);
-  const { data, error } = useInbox(limit);
+  const { data: latest, error } = useInbox(limit);
+  const data = useLast(latest); // the page keeps its place while older ones load
   const actions = data && data.unread > 0 && (
     <IconButton icon={CheckCheck} label={t.readAll} onClick={() => call("inbox.read", { all: true }).catch(complain)} />
   );

@@ -30,7 +30,7 @@ function JobList() {
       <Problems problems={data?.problems} />
       {jobs?.length === 0 && <p className="empty">{t.none}</p>}
       {jobs && jobs.length > 0 && (
-        <section className="card job-list">
+        <section className="card link-list">
           <Paged items={jobs} size={50}>
             {(job) => (
               <a key={job.id} className="card-row" href={`#/jobs/${job.id}`}>

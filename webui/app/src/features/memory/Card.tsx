@@ -72,7 +72,6 @@ export function Editor({ card, onClose }: { card?: MemoryCard; onClose: () => vo
   return (
     <Dialog
       title={card ? common.edit : t.add}
-      verb={common.save}
       editor
       onSubmit={() => call("memory.save", { slug: card?.slug, version: card?.version, title, content, tags: [tags] })}
       onClose={onClose}

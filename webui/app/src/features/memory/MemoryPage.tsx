@@ -1,10 +1,12 @@
-import { Plus } from "lucide-react";
-import { useEffect, useState } from "react";
-import type { MemoryCard, MemoryList } from "@/api.gen";
+import { useState } from "react";
+import type { MemoryCard } from "@/api.gen";
 import { moment } from "@/lib/format";
-import { useQuery } from "@/lib/query";
+import { useLive, useQuery } from "@/lib/query";
 import { call } from "@/lib/rpc";
-import { useLive } from "@/lib/useLive";
+import { useLast } from "@/lib/useLast";
+import { useSettled } from "@/lib/useSettled";
+import { AddButton } from "@/ui/AddButton";
+import { SearchBox } from "@/ui/Field";
 import { Fold } from "@/ui/Fold";
 import { Loading } from "@/ui/Loading";
 import { Failure } from "@/ui/Notice";
@@ -22,29 +24,13 @@ const typingPause = 250;
 export default function MemoryPage() {
   const t = useStrings();
   const [typed, setTyped] = useState("");
-  const [query, setQuery] = useState("");
+  const query = useSettled(typed.trim(), typingPause);
   const [editing, setEditing] = useState<MemoryCard | "new">();
-  useEffect(() => {
-    const timer = setTimeout(() => setQuery(typed.trim()), typingPause);
-    return () => clearTimeout(timer);
-  }, [typed]);
 
-  const addButton = (
-    <button className="button" onClick={() => setEditing("new")}>
-      <Plus />
-      {t.add}
-    </button>
-  );
+  const addButton = <AddButton label={t.add} onClick={() => setEditing("new")} />;
   return (
     <Page title={t.title} actions={addButton}>
-      <input
-        className="input"
-        type="search"
-        aria-label={t.search}
-        placeholder={t.search}
-        value={typed}
-        onChange={(event) => setTyped(event.target.value)}
-      />
+      <SearchBox label={t.search} value={typed} onChange={setTyped} />
       {!query && <Review />}
       {!query && <Unused />}
       <Cards key={query} query={query} onEdit={setEditing} />
@@ -61,12 +47,7 @@ function Cards({ query, onEdit }: { query: string; onEdit: (card: MemoryCard) =>
   const { data, error } = useLive("memory.list", { query, limit });
   const lit = useLive("memory.recall", { question: query }).data?.memories;
   // The shorter list stays while a longer one loads, so that the page keeps its place.
-  const [shorter, setShorter] = useState<MemoryList>();
-  const list = data ?? shorter;
-  const showMore = () => {
-    setShorter(list);
-    setLimit(limit * 2);
-  };
+  const list = useLast(data);
   return (
     <>
       <Loading data={list} error={error} />
@@ -75,7 +56,7 @@ function Cards({ query, onEdit }: { query: string; onEdit: (card: MemoryCard) =>
         <Card key={card.slug} card={card} lit={lit?.find((r) => r.name === card.slug)} onEdit={() => onEdit(card)} />
       ))}
       {list && list.total > list.memories.length && (
-        <button className="button quiet" onClick={showMore}>
+        <button className="button quiet" onClick={() => setLimit(limit * 2)}>
           {common.showMore(list.total - list.memories.length)}
         </button>
       )}

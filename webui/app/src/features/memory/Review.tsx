@@ -1,7 +1,7 @@
 import { useState } from "react";
 import type { MemoryProposal } from "@/api.gen";
+import { useLive } from "@/lib/query";
 import { call } from "@/lib/rpc";
-import { useLive } from "@/lib/useLive";
 import { Dialog } from "@/ui/Dialog";
 import { Field, TextBox } from "@/ui/Field";
 import { Fold } from "@/ui/Fold";

@@ -2,7 +2,7 @@ import { Brain } from "lucide-react";
 import { lazy } from "react";
 import type { Feature } from "@/frame/features";
 import { defineStrings } from "@/lib/i18n";
-import { useLive } from "@/lib/useLive";
+import { useLive } from "@/lib/query";
 
 const useStrings = defineStrings({ title: "Memory" }, { title: "记忆" });
 

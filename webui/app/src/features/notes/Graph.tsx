@@ -1,8 +1,8 @@
 import { forceCollide, forceLink, forceManyBody, forceSimulation, forceX, forceY } from "d3-force";
 import { useMemo, useState } from "react";
 import type { NoteDomain, NoteNode } from "@/api.gen";
+import { useLive } from "@/lib/query";
 import { Failure } from "@/ui/Notice";
-import { useLive } from "@/lib/useLive";
 import { hrefOf } from "./place";
 import { useStrings } from "./strings";
 

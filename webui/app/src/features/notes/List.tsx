@@ -1,15 +1,16 @@
 import { Settings2, X } from "lucide-react";
 import { useState } from "react";
 import type { NoteDomain, NoteInfo, NoteOverview } from "@/api.gen";
+import { useLive } from "@/lib/query";
 import { navigate } from "@/lib/route";
 import { call, type Params, Refusal } from "@/lib/rpc";
-import { useLive } from "@/lib/useLive";
+import { useLast } from "@/lib/useLast";
+import { SearchBox } from "@/ui/Field";
 import { IconButton } from "@/ui/IconButton";
 import { Loading } from "@/ui/Loading";
 import { Failure, Notice } from "@/ui/Notice";
 import { useCommon } from "@/ui/strings";
 import { complain } from "@/ui/Toast";
-import { useLast } from "./useLast";
 import { beside, type Place } from "./place";
 import { useStrings } from "./strings";
 
@@ -34,14 +35,7 @@ export function List({ place, overview }: { place: Place; overview?: NoteOvervie
   return (
     <section className="kb-list" aria-label={t.title}>
       <div className="row">
-        <input
-          className="input"
-          type="search"
-          aria-label={t.search}
-          placeholder={t.search}
-          value={query}
-          onChange={(e) => setQuery(e.target.value)}
-        />
+        <SearchBox label={t.search} value={query} onChange={setQuery} />
         {domain && (
           <IconButton
             icon={Settings2}

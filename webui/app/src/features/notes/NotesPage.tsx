@@ -1,14 +1,14 @@
 import "./notes.css";
-import { Plus } from "lucide-react";
 import { useMemo, useState } from "react";
+import { useLive } from "@/lib/query";
+import { AddButton } from "@/ui/AddButton";
 import { Failure } from "@/ui/Notice";
 import { PageHeader } from "@/ui/Page";
-import { useLive } from "@/lib/useLive";
 import { NewNote } from "./dialogs";
 import { Editor } from "./Editor";
 import { Graph } from "./Graph";
 import { List } from "./List";
-import { parsePlace } from "./place";
+import { beside, parsePlace } from "./place";
 import { Shelves } from "./Shelves";
 import { useStrings } from "./strings";
 import { Copies } from "./Trash";
@@ -28,10 +28,7 @@ export default function NotesPage({ path }: { path: string }) {
     <>
       <PageHeader title={t.title}>
         <span className="grow" />
-        <button className="button" onClick={() => setNewTitle("")}>
-          <Plus />
-          {t.newNote}
-        </button>
+        <AddButton label={t.newNote} onClick={() => setNewTitle("")} />
       </PageHeader>
       <div className="kb" data-open={!!place.note}>
         <div className="kb-columns">
@@ -44,7 +41,7 @@ export default function NotesPage({ path }: { path: string }) {
             </div>
           ) : (
             <>
-              <List place={place} overview={overview} />
+              <List key={beside(place)} place={place} overview={overview} />
               {place.note ? (
                 <Editor key={place.note} path={place.note} place={place} onMissing={setNewTitle} />
               ) : (

@@ -13,8 +13,8 @@ import {
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkMath from "remark-math";
 import type { NoteInfo, NoteTarget } from "@/api.gen";
-import { useQuery } from "@/lib/query";
-import { useLive } from "@/lib/useLive";
+import { useLive, useQuery } from "@/lib/query";
+import { useLast } from "@/lib/useLast";
 import { Boundary } from "@/ui/Boundary";
 import { components, ImageLink, Link, maxLength, plugins } from "@/ui/Markdown";
 import { follow, remarkAnchors, stepsOf } from "./anchors";
@@ -23,7 +23,6 @@ import { beside, hrefOf, type Place } from "./place";
 import { useStrings } from "./strings";
 import { remarkVault, withoutComments } from "./syntax";
 import { bodyOf, editable } from "./text";
-import { useLast } from "./useLast";
 
 /** How many notes may be embedded in the one on show, in each of those, and so on. The rest are links. */
 const maxEmbeds = [30, 3, 1];

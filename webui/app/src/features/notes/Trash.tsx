@@ -1,10 +1,9 @@
 import { useState } from "react";
 import type { TrashedNote } from "@/api.gen";
 import { moment } from "@/lib/format";
-import { useQuery } from "@/lib/query";
+import { useLive, useQuery } from "@/lib/query";
 import { navigate } from "@/lib/route";
 import { call } from "@/lib/rpc";
-import { useLive } from "@/lib/useLive";
 import { Failure } from "@/ui/Notice";
 import { complain } from "@/ui/Toast";
 import { hrefOf } from "./place";

@@ -3,8 +3,7 @@ import type { NoteDomain, NoteInfo } from "@/api.gen";
 import { navigate } from "@/lib/route";
 import { call } from "@/lib/rpc";
 import { Dialog } from "@/ui/Dialog";
-import { Field } from "@/ui/Field";
-import { useCommon } from "@/ui/strings";
+import { Field, Select } from "@/ui/Field";
 import { complain } from "@/ui/Toast";
 import { beside, type Place } from "./place";
 import { useDomainLabel } from "./Shelves";
@@ -28,25 +27,18 @@ export function NewNote({ title: start, domains, place, onClose }: Props & { tit
   return (
     <Dialog title={t.newNote} verb={t.create} onSubmit={create} onClose={onClose}>
       <Field label={t.noteTitle} required value={title} onChange={(e) => setTitle(e.target.value)} />
-      <label className="field">
-        <span>{t.domain}</span>
-        <select className="input" value={domain} onChange={(e) => setDomain(e.target.value)}>
-          {choices
-            .filter(({ name }) => name)
-            .map((choice) => (
-              <option key={choice.name} value={choice.name}>
-                {labelOf(choice)}
-              </option>
-            ))}
-        </select>
-      </label>
+      <Select
+        label={t.domain}
+        options={Object.fromEntries(choices.filter(({ name }) => name).map((choice) => [choice.name, labelOf(choice)]))}
+        value={domain}
+        onChange={(e) => setDomain(e.target.value)}
+      />
     </Dialog>
   );
 }
 
 export function Rename({ note, place, onClose }: Props & { note: NoteInfo }) {
   const t = useStrings();
-  const common = useCommon();
   const [title, setTitle] = useState(note.title);
   const [to, setTo] = useState(note.path);
   const move = async () => {
@@ -55,7 +47,7 @@ export function Rename({ note, place, onClose }: Props & { note: NoteInfo }) {
     navigate(beside(place, moved.path));
   };
   return (
-    <Dialog title={t.rename} verb={common.save} onSubmit={move} onClose={onClose}>
+    <Dialog title={t.rename} onSubmit={move} onClose={onClose}>
       <Field label={t.noteTitle} required value={title} onChange={(e) => setTitle(e.target.value)} />
       <Field label={t.path} help={t.renameHelp} required value={to} onChange={(e) => setTo(e.target.value)} />
     </Dialog>

@@ -8,5 +8,6 @@ const useStrings = defineStrings({ title: "Notes" }, { title: "笔记" });
 export default {
   order: 12,
   Page: lazy(() => import("./NotesPage")),
+  staysMounted: true,
   nav: { icon: NotebookText, useLabel: () => useStrings().title },
 } satisfies Feature;

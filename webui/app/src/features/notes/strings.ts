@@ -78,7 +78,7 @@ export const useStrings = defineStrings(
       upkeep: "定期维护",
     },
     domains: "领域",
-    usualLabels: { "": "根目录", cards: "通用", inbox: "收件箱", review: "回顾" },
+    usualLabels: { "": "根目录", cards: "通用", inbox: "未整理", review: "回顾" },
     newDomain: "新建领域",
     describeDomain: "描述这个领域",
     name: "名称",
@@ -119,7 +119,7 @@ export const useStrings = defineStrings(
     noSuchNote: "还没有这篇笔记，点击即可新建。",
     graphOf: (shown, total) => `${total} 篇笔记中链接最多的 ${shown} 篇`,
     upkeepHelp: "Kalo 可以定期整理笔记。每次运行都会调用你的模型，写下的内容会等待你审阅。",
-    chores: { "notes-inbox": "整理收件箱", "notes-weekly": "每周回顾", "notes-monthly": "每月归并" },
+    chores: { "notes-inbox": "归类未整理的笔记", "notes-weekly": "每周回顾", "notes-monthly": "每月归并" },
     choreHelp: {
       "notes-inbox": "每晚：为未分类的笔记补上标题、标签和链接，并归档。",
       "notes-weekly": "每周日：写一篇笔记，总结收获和未解决的问题。",

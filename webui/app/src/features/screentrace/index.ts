@@ -6,7 +6,7 @@ import { defineStrings } from "@/lib/i18n";
 const useStrings = defineStrings({ title: "ScreenTrace" }, { title: "屏幕记录" });
 
 export default {
-  order: 92,
+  order: 97,
   Page: lazy(() => import("./TracePage")),
   TopBar: lazy(() => import("./Mark")),
   nav: { icon: MonitorDot, group: "settings", useLabel: () => useStrings().title },

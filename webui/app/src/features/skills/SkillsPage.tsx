@@ -1,12 +1,12 @@
 import "./skills.css";
-import { Import, Plus } from "lucide-react";
-import { useEffect, useState } from "react";
-import { onEvent } from "@/lib/events";
-import { useQuery, useReloadOnFocus } from "@/lib/query";
+import { Import } from "lucide-react";
+import { useState } from "react";
+import { useQuery, useReloadOn, useReloadOnFocus } from "@/lib/query";
 import { navigate } from "@/lib/route";
 import { call } from "@/lib/rpc";
+import { AddButton } from "@/ui/AddButton";
 import { Loading } from "@/ui/Loading";
-import { Failure } from "@/ui/Notice";
+import { Problems } from "@/ui/Notice";
 import { Page } from "@/ui/Page";
 import { Paged } from "@/ui/Paged";
 import { complain } from "@/ui/Toast";
@@ -25,7 +25,7 @@ function SkillList() {
   const [dialog, setDialog] = useState<"add" | "import">();
   const close = () => setDialog(undefined);
   useReloadOnFocus(reload);
-  useEffect(() => onEvent(({ type }) => type === "turn.ended" && reload()), [reload]);
+  useReloadOn(reload, "turn.ended");
 
   const actions = (
     <>
@@ -33,21 +33,16 @@ function SkillList() {
         <Import />
         {t.import}
       </button>
-      <button className="button" onClick={() => setDialog("add")}>
-        <Plus />
-        {t.add}
-      </button>
+      <AddButton label={t.add} onClick={() => setDialog("add")} />
     </>
   );
   return (
     <Page title={t.title} actions={actions}>
       <Loading data={data} error={error} />
-      {data?.problems.map((problem) => (
-        <Failure key={problem} error={problem} />
-      ))}
+      <Problems problems={data?.problems} />
       <p className="muted">{t.help}</p>
       {data && (
-        <section className="card skill-list">
+        <section className="card link-list">
           {data.skills.length === 0 && <p className="empty">{t.none}</p>}
           <Paged items={data.skills} size={200}>
             {(skill) => (

@@ -4,7 +4,6 @@ import { readBase64 } from "@/lib/files";
 import { call } from "@/lib/rpc";
 import { Dialog } from "@/ui/Dialog";
 import { Field, TextBox } from "@/ui/Field";
-import { useCommon } from "@/ui/strings";
 import { useStrings } from "./strings";
 
 const maxMegabytes = 32;
@@ -16,16 +15,9 @@ interface Props {
 
 /** Edits a SKILL.md. It keeps the hash that it started with, so that a change made meanwhile is not overwritten. */
 export function EditSkill({ title, start, onSaved, onClose }: Props & { title: string; start: SaveSkill }) {
-  const common = useCommon();
   const [edit, setEdit] = useState(start);
   return (
-    <Dialog
-      title={title}
-      verb={common.save}
-      editor
-      onSubmit={() => call("skills.save", edit).then(onSaved)}
-      onClose={onClose}
-    >
+    <Dialog title={title} editor onSubmit={() => call("skills.save", edit).then(onSaved)} onClose={onClose}>
       <TextBox
         label="SKILL.md"
         rows={22}

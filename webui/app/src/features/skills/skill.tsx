@@ -1,4 +1,5 @@
 import type { Skill } from "@/api.gen";
+import { dotted } from "@/lib/format";
 import { word } from "@/lib/i18n";
 import { useStrings } from "./strings";
 
@@ -15,7 +16,7 @@ export function Labels({ skill }: { skill: Skill }) {
   const facts = [word(t.origins, skill.origin), skill.edited && t.edited, skill.manual && t.manual];
   return (
     <>
-      <span className="muted small">{facts.filter(Boolean).join(" · ")}</span>
+      <span className="muted small">{dotted(...facts)}</span>
       <span className={`badge ${word(tones, skill.status, "muted")}`}>{word(t.statuses, skill.status)}</span>
     </>
   );

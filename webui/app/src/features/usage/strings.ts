@@ -53,7 +53,7 @@ export const useStrings = defineStrings(
     sources: {
       chat: "对话",
       schedule: "定时任务",
-      subagent: "子代理",
+      subagent: "子智能体",
       judge: "目标评审",
       compaction: "压缩",
       reflection: "记忆",
