@@ -21,6 +21,19 @@ test("a write waits for approval, the answer streams, and Undo takes the write b
   await expect.poll(() => kalo.file("list.txt")).toBeUndefined();
 });
 
+test("Allow covers one call, a double click does not answer the next, and hidden controls are spelled out", async () => {
+  const { send, model, page, kalo, button } = await openApp();
+  await send("Write two files");
+  (await model.asked()).use("write_file", { path: "a.txt", content: "a" });
+  await button("Allow").click();
+  (await model.asked()).use("write_file", { path: "b.txt", content: "b\u202ec" });
+  await page.getByRole("form", { name: "Approval" }).getByText("b\\u{202e}c").waitFor();
+  await button("Allow").evaluate((allow) => allow.dispatchEvent(new MouseEvent("click", { bubbles: true, detail: 2 })));
+  await button("Deny").click();
+  await model.asked();
+  expect([await kalo.file("a.txt"), await kalo.file("b.txt")]).toEqual(["a", undefined]);
+});
+
 test("the reason for a denial reaches the model", async () => {
   const { send, model, page, button } = await openApp();
   await send("Tidy up");
@@ -73,16 +86,17 @@ test("a stream is followed from the end, and leaves alone a reader who has scrol
   expect(await top()).toBe(100);
 });
 
-test("a message sent during a turn is queued, and a steering one joins it", async () => {
-  const { send, model, composer, button, sees } = await openApp();
+test("a message sent during a turn is queued, and a steering one goes ahead of it", async () => {
+  const { send, model, page, composer, button, sees } = await openApp();
   await send("First");
   const first = (await model.asked()).say("Working on it.");
   await sees("Working on it.");
-  await composer.fill("In French, please");
-  await button("Steer").click();
   await send("Second");
   await sees("Queued");
-  await sees("Second");
+  await composer.fill("In French, please");
+  await button("Steer").click();
+  await sees("In French, please");
+  await page.getByText("Waiting to be sent").waitFor({ state: "detached" });
   first.end();
   const steered = await model.asked();
   expect(steered.request.messages.at(-1)?.content).toContain("In French, please");
@@ -136,7 +150,7 @@ test("a slash command is completed, and /new goes to the new chat", async () => 
 });
 
 test("a chat can be renamed and deleted", async () => {
-  const { send, model, page, button, sees } = await openApp();
+  const { send, model, kalo, page, button, sees } = await openApp();
   await send("Plan a trip");
   (await model.asked()).say("Where to?").end();
   await sees("1 call");
@@ -152,6 +166,7 @@ test("a chat can be renamed and deleted", async () => {
   await page.keyboard.press("Enter");
   await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
   await expect.poll(() => page.getByRole("link", { name: "Lisbon" }).count()).toBe(0);
+  expect((await kalo.call("session.list", {})).sessions).toEqual([]);
 });
 
 test("a message refused for its workspace can be taken back and sent again", async () => {

@@ -21,6 +21,8 @@ test("a note is found, previewed and saved byte for byte, and an edit made elsew
   });
   await page.getByRole("searchbox").fill("部署");
   await go(/周五/);
+  await source.waitFor();
+  expect(await page.getByRole("searchbox").inputValue()).toBe("部署");
   const typed =
     "---\ntitle: Plan\n---\n$x^2$ costs $5 or $6, see [[redis|the store]] <b>and</b> [[Later]]  \n\n| a |\n|---|\n| 1 |";
   await source.fill(typed);

@@ -11,6 +11,13 @@ test("a reminder is previewed, added and deleted, and a vague one gets a questio
 
   await phrase.fill("every Friday 16:00 send the report");
   await page.getByText("every Friday at 16:00").waitFor();
+  const submits = (keyCode: number) =>
+    phrase.evaluate(
+      (input, keyCode) =>
+        input.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", keyCode, bubbles: true, cancelable: true })),
+      keyCode,
+    );
+  expect([await submits(229), await submits(13)]).toEqual([false, true]); // Safari marks an input method's Enter with 229
   await button("Add").click();
   await button("Delete send the report").click();
   await button("Delete").click();
