@@ -41,7 +41,6 @@ func (c *cell) Receive(ctx actor.Context) {
 
 // step handles the next message, if there is one, and reports whether others wait.
 func (c *cell) step() (more bool) {
-	growStack()
 	s := c.next()
 	if s == nil {
 		return false

@@ -74,7 +74,6 @@ func Once[E any](name string, run func(context.Context, Run, E) (Message, error)
 
 // perform runs an effect, and returns the message for its actor, even if it failed.
 func (s *System) perform(ctx context.Context, task persistence.Task) (result persistence.Payload, err error) {
-	growStack()
 	run := Run{Actor: Path(task.Actor), key: strconv.FormatUint(task.Token, 16), sys: s}
 	err = protect(func() error {
 		effect, err := s.decode(task.Payload)
