@@ -2,27 +2,18 @@ package actors
 
 import (
 	"log/slog"
-	"slices"
 
 	"github.com/asynkron/protoactor-go/actor"
+	cmap "github.com/orcaman/concurrent-map"
 )
 
-// registryBuckets is plenty for one person's actors. Protoactor's own 1,024 hold 3 MB while empty.
-const registryBuckets = 4
+// Protoactor's registry has 1,024 maps, and would cut each into 32 shards: 3 MB,
+// and a sixth of the time that Kalo takes to start.
+func init() { cmap.SHARD_COUNT = 1 } // it must not change once a map exists
 
 func newProtoSystem() *actor.ActorSystem {
 	// Protoactor's own log would print the contents of messages.
-	system := actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
+	return actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
 		return slog.New(slog.DiscardHandler)
 	}))
-	registry := system.ProcessRegistry.LocalPIDs
-	buckets := registry.LocalPIDs
-	registry.LocalPIDs = slices.Clone(buckets[:registryBuckets])
-	// These two are registered before the system is returned.
-	for _, name := range []string{"deadletter", "eventstream"} {
-		if process, ok := (&actor.SliceMap{LocalPIDs: buckets}).GetBucket(name).Get(name); ok {
-			registry.GetBucket(name).Set(name, process)
-		}
-	}
-	return system
 }
