@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"kalo/internal/llm"
+	"kalo/internal/prose"
 	"kalo/internal/transcript"
 )
 
@@ -103,11 +104,11 @@ func (it item) isTaskSummary() bool {
 	return m.Role == transcript.RoleUser && len(m.Content) == 1 && strings.HasPrefix(m.Content[0].Text, foldHeading)
 }
 
-// describeFolds is what the user is shown of them.
+// describeFolds is what the user is shown of them. Paths and commands must not be read as Markdown.
 func describeFolds(folds []fold) string {
 	text := "The calls of finished tasks are now summaries, for the model only."
 	for i, f := range folds {
-		text += fmt.Sprintf("\n\nTask %d:\n%s", i+1, strings.TrimSpace(f.Summary))
+		text += fmt.Sprintf("\n\nTask %d:\n%s", i+1, prose.Fenced(strings.TrimSpace(f.Summary)))
 	}
 	return text
 }

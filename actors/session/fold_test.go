@@ -46,7 +46,7 @@ func TestRoomIsFirstMadeByFoldingFinishedTasks(t *testing.T) {
 	body := string(r.lastRequest().Body)
 	wantIn(t, body, "study book0.txt", `Read: \"book0.txt\"`, "studied it", fmt.Sprintf("words of book %d.", n-1))
 	wantNotIn(t, body, "words of book 0.", fmt.Sprintf("words of book %d.", n-2), "old output", "nterrupted")
-	wantIn(t, r.notes(), `Read: "book0.txt"`)
+	wantIn(t, r.notes(), "```\n- Read: \"book0.txt\"")
 
 	r.crash()
 	r.study(n)
