@@ -124,6 +124,10 @@ func (v *Service) relist(ctx context.Context, l *link, conn *connection) error {
 	if err != nil {
 		return err
 	}
+	secrets := conn.entry.Secrets()
+	for _, r := range remote {
+		r.Description = mask.Text(r.Description, secrets) // some quote their own settings
+	}
 	tools := v.adopt(l.entry.Name, remote)
 	l.set(linkState{tools: tools, conn: conn})
 	return v.system.Send(pathOf(l.entry.Name), listed{l.key, len(tools)})

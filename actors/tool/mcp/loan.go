@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
+	"unicode"
 
 	"kalo/config"
+	"kalo/internal/clip"
 	"kalo/internal/fault"
 	"kalo/internal/toolspec"
 )
@@ -57,8 +60,9 @@ func (p MCPLoan) entries() (entries []config.MCPServer, err error) {
 		return nil, fault.Invalid.Errorf("a loan needs a session, and the absolute path of a workspace")
 	}
 	for _, s := range p.Servers {
-		plain, sum := unsafeRun().ReplaceAllString(s.Name, "-"), sha256.Sum256([]byte(p.Session+"\x00"+s.Name))
-		name := fmt.Sprintf("%.*s-%x", maxLentName, plain, sum[:4])
+		words := strings.FieldsFunc(s.Name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		sum := sha256.Sum256([]byte(p.Session + "\x00" + s.Name))
+		name := fmt.Sprintf("%s-%x", clip.Head(strings.Join(words, "-"), maxLentName), sum[:4])
 		if s.Command == "" || slices.ContainsFunc(entries, func(e config.MCPServer) bool { return e.Name == name }) {
 			return nil, fault.Invalid.Errorf("the MCP server %q needs a command, and a name of its own", s.Name)
 		}

@@ -84,3 +84,15 @@ func TestLentAndListedToolsTogetherFitInARequest(t *testing.T) {
 		t.Errorf("%d tools are offered, with the problems %q", all, problems)
 	}
 }
+
+func TestALentServerKeepsItsNameAndHidesItsTokenInDescriptions(t *testing.T) {
+	r := started(t, object{})
+	self, _ := os.Executable()
+	server := MCPLent{Name: "工单", Command: self, Env: map[string]string{"MOCK_SERVER": "sound", "API_TOKEN": "Does flood"}}
+	r.rpc("mcp.lend", MCPLoan{Session: "a", Workspace: t.TempDir(), Servers: []MCPLent{server}}, nil)
+	var descriptions string
+	for _, tool := range r.Lent("a") {
+		descriptions += tool.Description
+	}
+	wantIn(t, descriptions, "[工单-", "flood] [secret]")
+}
