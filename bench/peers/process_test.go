@@ -32,6 +32,7 @@ func (s *site) start(stdout io.Writer, args ...string) *process {
 	s.check(err)
 	s.check(cmd.Start())
 	p := &process{cmd, stdin}
+	s.running = p
 	s.t.Cleanup(func() {
 		if cmd.ProcessState == nil {
 			s.check(p.kill())

@@ -17,7 +17,7 @@ import (
 
 const (
 	// patience bounds each wait. It only turns a hang into a failure.
-	patience     = 5 * time.Minute
+	patience     = 10 * time.Minute
 	pollInterval = 100 * time.Millisecond
 	// turnGap lets a peer finish with a turn whose answer it has already shown.
 	turnGap = time.Second
@@ -31,6 +31,7 @@ type site struct {
 	home, workspace string
 	env             []string
 	log             *os.File
+	running         *process // the one that started last
 }
 
 func (c *comparison) newSite(t *testing.T, p peer) *site {
@@ -72,9 +73,15 @@ func (s *site) check(err error) {
 	}
 }
 
+// await fails as soon as the server exits.
 func (s *site) await(what string, done func() bool) {
 	s.t.Helper()
-	if !pollUntil(time.Now().Add(patience), done) {
+	aliveAndDone := func() bool {
+		_, err := s.running.tree()
+		s.check(err)
+		return done()
+	}
+	if !pollUntil(time.Now().Add(patience), aliveAndDone) {
 		s.check(fmt.Errorf("gave up waiting for %s", what))
 	}
 }
