@@ -158,3 +158,20 @@ func TestEveryEditByHandIsSeenAtOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestATermIsFoundWhereverItsAnchorsAre(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	letters := func(n int) (text string) {
+		for range n {
+			text += []string{"a", "b", "c", "`", "一"}[random.IntN(5)]
+		}
+		return text
+	}
+	for range 5000 {
+		text, terms := letters(random.IntN(80)), []term{{text: letters(1 + random.IntN(4))}}
+		anchorIn(1, func(int) string { return text }, terms)
+		if got, want := terms[0].index(text, 0), strings.Index(text, terms[0].text); got != want {
+			t.Fatalf("%+v is at %d in %q, want %d", terms[0], got, text, want)
+		}
+	}
+}

@@ -1,16 +1,22 @@
 package notes
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"kalo/internal/clip"
 )
 
 const (
 	maxTerms = 32
 	// maxCount is how many occurrences in one note add to its score.
 	maxCount = 8
+	// A byte that comes oftener than once in commonEvery is too slow to skip to alone.
+	commonEvery = 300
 
 	// What questions are made of, whatever they are about.
 	englishFiller = " a about an and any are as at be by can did do does for from had has have how i in is it me my note notes of on or our s say said should " +
@@ -20,9 +26,10 @@ const (
 
 // term is a folded text to look for.
 type term struct {
-	text   string
-	word   bool // it counts only at the start of a word
-	anchor int  // where its rarest byte is
+	text    string
+	word    bool // it counts only at the start of a word
+	anchor  int  // where its rarest byte is
+	partner int  // if even that byte is common, how far from it the next rarest is
 }
 
 // termsOf cuts a folded question into words, and Chinese or Japanese into pairs of characters.
@@ -54,31 +61,53 @@ func isUnspaced(r rune) bool {
 	return r >= 0xE00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai))
 }
 
-// anchorIn finds each term's rarest byte, going by a sample of the notes.
+// anchorIn finds each term's rarest bytes, going by a sample of the notes.
 // strings.Index skips to the first byte, which in Chinese is every third.
 func anchorIn(notes int, textOf func(n int) string, groups ...[]term) {
 	var seen [256]int
+	sampled := 0
 	for n := range min(notes, 32) {
-		text := textOf(n)
-		for i := range min(len(text), 2048) {
-			seen[text[i]]++
+		sample := clip.Head(textOf(n), 2048)
+		for i := range len(sample) {
+			seen[sample[i]]++
 		}
+		sampled += len(sample)
 	}
 	for _, terms := range groups {
 		for i := range terms {
 			t := &terms[i]
-			for at := range len(t.text) {
-				if seen[t.text[at]] < seen[t.text[t.anchor]] {
-					t.anchor = at
-				}
+			places := make([]int, len(t.text))
+			for at := range places {
+				places[at] = at
+			}
+			slices.SortStableFunc(places, func(a, b int) int { return seen[t.text[a]] - seen[t.text[b]] })
+			if t.anchor = places[0]; len(places) > 1 && seen[t.text[t.anchor]] > sampled/commonEvery {
+				t.partner = places[1] - t.anchor
 			}
 		}
 	}
 }
 
+// skipToPair passes over text, eight bytes at a time, until the anchor and its partner are near.
+func (t term) skipToPair(text string, from int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	first, second := ones*uint64(t.text[t.anchor]), ones*uint64(t.text[t.anchor+t.partner])
+	a, b := []byte(text[t.anchor:]), []byte(text[t.anchor+t.partner:])
+	for end := len(text) - len(t.text) - 8; from <= end; from += 8 {
+		differences := (binary.LittleEndian.Uint64(a[from:from+8]) ^ first) | (binary.LittleEndian.Uint64(b[from:from+8]) ^ second)
+		if zeros := (differences - ones) &^ differences & highs; zeros != 0 {
+			return from + bits.TrailingZeros64(zeros)/8
+		}
+	}
+	return from
+}
+
 // index returns where the term first occurs in text from an offset on, or -1.
 func (t term) index(text string, from int) int {
 	for ; from+len(t.text) <= len(text); from++ {
+		if t.partner != 0 {
+			from = t.skipToPair(text, from)
+		}
 		skip := strings.IndexByte(text[from+t.anchor:], t.text[t.anchor])
 		if skip < 0 {
 			break
