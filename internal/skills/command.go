@@ -104,7 +104,7 @@ func (l *Library) show(workspace, name string) (command.Reply, error) {
 	for _, f := range s.Findings {
 		text += fmt.Sprintf("\n- `%s` %s", Where(f), f.Reason)
 	}
-	if others := slices.DeleteFunc(detail.Files, func(name string) bool { return strings.EqualFold(name, mainFile) }); s.Status == Held && len(others) > 0 {
+	if others := slices.DeleteFunc(slices.Clone(detail.Files), func(name string) bool { return strings.EqualFold(name, mainFile) }); s.Status == Held && len(detail.Files) > 1 {
 		text += "\nIts files include " + command.Code(clip.Runes(strings.Join(others, ", "), 2000)) + "; the Skills page shows each."
 	}
 	reply := command.Reply{Text: strings.TrimSpace(text) + "\n\n" + prose.Fenced(strings.TrimSpace(toolspec.Clip(detail.Content, maxMainBytes)))}

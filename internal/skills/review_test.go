@@ -170,6 +170,7 @@ func TestAHeldSkillIsPassedAsItWasShown(t *testing.T) {
 		w.write("work/.kalo/skills/b.md", text("b", "1"))
 		w.write("work/.kalo/skills/c.md", text("c", "1"))
 	})
+	w.has(w.send("show b"), "held", "!Its files")
 	w.has(w.send("pass *")+w.Index(w.workspace, nil), "About b", "About c")
 	if !slices.Equal(w.told, []string{"a", "b, c"}) {
 		t.Errorf("the user was told of %q", w.told)
