@@ -105,10 +105,10 @@ func TestMCPEdits(t *testing.T) {
 }
 
 func TestSavingMCPLosesNothingThatAPersonWrote(t *testing.T) {
-	for text, suffix := range map[string]string{`{"servers": {`: "", "{} // a note": ".commented"} {
+	for text, sound := range map[string]bool{`{"servers": {`: false, "// a note\n": true} {
 		s := mcpSource(t, text)
 		_, err := s.AddMCP(`{"command":"x"}`, "a")
-		if kept, _ := os.ReadFile(s.mcp.path + suffix); string(kept) != text || (err == nil) != (suffix != "") {
+		if kept, _ := os.ReadFile(s.mcp.path); !strings.HasSuffix(string(kept), text) || (err == nil) != sound {
 			t.Errorf("%q became %q, with the error %v", text, kept, err)
 		}
 	}

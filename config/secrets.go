@@ -23,7 +23,7 @@ func (s *Source) Secrets() []string {
 // copies that editors have left of those files. They need not exist, and may be links.
 func (s *Source) SecretPaths() []string {
 	files := []string{
-		s.config.path, s.master.path, s.auth.path, s.models.path, s.options.path, s.mcp.path, s.mcp.path + jsonfile.CommentedSuffix,
+		s.config.path, s.master.path, s.auth.path, s.models.path, s.options.path, s.mcp.path,
 		s.home.Join("agent", "feishu.json"), s.home.Join("agent", "jobs", "endpoint.json"),
 		s.feedKeys.path, s.hookKeys.path, s.channels.path, s.joinSecret.path,
 	}

@@ -48,16 +48,17 @@ type copyFinder struct {
 	// named is for a folder in which people name files, where secrets-weekly.json is no copy.
 	named bool
 
-	mu     sync.Mutex
-	seen   fs.FileInfo
-	copies []string
+	mu      sync.Mutex
+	seen    fs.FileInfo
+	settled bool
+	copies  []string
 }
 
 func (f *copyFinder) find(secrets []string) []string {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if info, _ := os.Stat(f.dir); !stamp.Same(f.seen, info) {
-		f.seen = info
+	if info, _ := os.Stat(f.dir); !f.settled || !stamp.Same(f.seen, info) {
+		f.seen, f.settled = info, info == nil || stamp.Settled(info)
 		f.copies = slices.DeleteFunc(filesIn(f.dir), func(path string) bool {
 			return slices.Contains(secrets, path) || !slices.ContainsFunc(secrets, func(secret string) bool { return f.isCopy(path, secret) })
 		})

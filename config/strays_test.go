@@ -1,17 +1,24 @@
 package config
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestACopyMadeWhileKaloRunsIsSecret(t *testing.T) {
 	s := newSource(t, nil)
-	s.SecretPaths()
-	write(t, s, "agent/auth.json~", "")
-	if !slices.Contains(s.SecretPaths(), s.home.Join("agent/auth.json~")) {
-		t.Errorf("got %q", s.SecretPaths())
+	now := time.Now()
+	for _, name := range []string{"agent/auth.json~", "agent/mcp.json.commented"} {
+		write(t, s, name, "")
+		if err := os.Chtimes(s.home.Join("agent"), now, now); err != nil { // all in one tick of the disk's clock
+			t.Fatal(err)
+		}
+		if !slices.Contains(s.SecretPaths(), s.home.Join(name)) {
+			t.Errorf("%s is not among %q", name, s.SecretPaths())
+		}
 	}
 }
 

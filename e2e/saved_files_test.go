@@ -53,6 +53,11 @@ func editedFiles() []editedFile {
 		},
 		{"agent/archived.json", `{"sessions": ["旧"]}`, "session.archived", `"旧"`, ""},
 		{"screentrace/settings.json", `{"excluded": ["银行"]}`, "screentrace.status", `"银行"`, `screentrace.configure {"keepDays": 2}`},
+		{
+			"feeds/a.json", `{"id": "a", "name": "金价", "enabled": false, "request": {"url": "http://127.0.0.1:1/"}, "fields": {"v": {"index": 0}}, "template": "{v}"}`,
+			"feeds.list", `"金价"`, "",
+		},
+		{"market/sources.json", `{"sources": [], "note": "我的"}`, "server.info", `"problems":[]`, ""},
 		{"prompts/a.md", "---\ntitle: 编辑\n---\n\nBe brief.\nVery.\n", "prompts.list", `"title":"编辑","content":"Be brief.\nVery."`, ""},
 		{"agent/schedules/a.jsonl", `{"id": "1", "result": "ok", "output": "好"}` + "\n", `schedule.history {"id": "a"}`, `"output":"好"`, ""},
 	}
@@ -168,7 +173,7 @@ func TestFilesAreUnderstoodAsPeopleSaveThem(t *testing.T) {
 					t.Errorf("saving %s lost %s: %.600s", f.name, f.want, got)
 				}
 				if tt.jsonOnly {
-					wantIn(t, harness.ReadFile(t, path+".commented"), "// 我的")
+					wantIn(t, harness.ReadFile(t, path), "// 我的")
 				}
 			}
 		})

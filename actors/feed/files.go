@@ -88,12 +88,18 @@ func (s *Service) readSpec(name string) *specFile {
 	if known := s.files[name]; known != nil && stamp.Same(known.info, info) && known.version != "" {
 		return known
 	}
-	text, err := jsonfile.Read(s.path(name))
+	text, err := readPlain(s.path(name))
 	if file.err = err; err == nil {
 		file.version = digest(string(text))
 		file.spec, file.err = parseSpec(text)
 	}
 	return file
+}
+
+// readPlain returns a spec's text without its comments, which saving puts back.
+func readPlain(path string) ([]byte, error) {
+	text, err := jsonfile.Read(path)
+	return jsonfile.Plain(text), err
 }
 
 // seed writes the default feeds once in a home's life, and only if it has none of its own.
@@ -126,7 +132,7 @@ func (s *Service) open(id string) (*specFile, []byte, error) {
 		}
 		return nil, nil, fault.NotFound.Errorf("there is no feed with the id %q", id)
 	}
-	text, err := jsonfile.Read(s.path(src.file.name))
+	text, err := readPlain(s.path(src.file.name))
 	return src.file, text, err
 }
 

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"kalo/internal/fault"
-	"kalo/internal/jsonfile"
 	"kalo/internal/rpc"
 )
 
@@ -145,7 +144,7 @@ func (s *Service) pull(id string) error {
 
 // Test previews the spec in a file. It needs no actors, and changes nothing.
 func (s *Service) Test(ctx context.Context, path string) (preview FeedPreview, err error) {
-	text, err := jsonfile.Read(path)
+	text, err := readPlain(path)
 	if err == nil {
 		preview, err = s.preview(ctx, s.transport, text)
 	}

@@ -21,11 +21,7 @@ func (s *Service) ledgerPath(id string) string { return s.path("seen", id+".json
 func (s *Service) ledger(id string, latest []string) ([]string, error) {
 	var saved []string
 	path := s.ledgerPath(id)
-	text, err := jsonfile.Read(path)
-	if err == nil {
-		err = jsonfile.Decode(text, &saved)
-	}
-	if err != nil {
+	if _, err := jsonfile.Load(path, &saved); err != nil {
 		return nil, fmt.Errorf("%s: %w; delete it to start afresh", path, err)
 	}
 	if len(latest) == 0 || slices.Equal(saved[max(len(saved)-len(latest), 0):], latest) {

@@ -1,13 +1,12 @@
 package backup
 
 import (
+	"maps"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"kalo/config"
 	"kalo/internal/jsonfile"
@@ -106,15 +105,10 @@ func describe(name, file string) string {
 	if !known {
 		return "all of it, as it can hold keys"
 	}
-	text, _ := jsonfile.Read(file) // the names are only a help
-	if fields := gjson.ParseBytes(text); name != "agent/feishu.json" && gjson.ValidBytes(text) && fields.IsObject() {
-		var names []string
-		for key := range fields.ForEach {
-			names = append(names, key.Str)
-		}
-		if len(names) > 0 {
-			what += " (" + list(names) + ")"
-		}
+	var fields map[string]any
+	_, _ = jsonfile.Load(file, &fields) // the names are only a help
+	if len(fields) > 0 && name != "agent/feishu.json" {
+		what += " (" + list(slices.Sorted(maps.Keys(fields))) + ")"
 	}
 	return what
 }

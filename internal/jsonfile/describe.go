@@ -36,8 +36,6 @@ func DescribeSyntax(text []byte, e *json.SyntaxError) string {
 		return "remove the ``` lines around the JSON"
 	case strings.ContainsRune(`"{[`, r) && (strings.HasSuffix(cause, "pair") || strings.HasSuffix(cause, "element")):
 		return "a comma is missing before this, or a quote inside a text has no backslash"
-	case json.Valid(Plain(text)):
-		return "this file allows no comments, and no comma before a closing bracket"
 	}
 	return cause
 }

@@ -20,7 +20,6 @@ func TestAnErrorNamesWhatWasTyped(t *testing.T) {
 		{"a missing comma", "{\"a\": 1\n\"b\": 2}", "line 2: a comma is missing"},
 		{"a fence from a chat", "```json\n{}\n```", "remove the ``` lines"},
 		{"half a file", `{"a": [1,`, "it ends too soon"},
-		{"a comment, in text that was not made plain", "// mine\n{}", "allows no comments"},
 		{"a time in quotes", `{"At": "1"}`, "a whole number is expected in at"},
 	}
 	for _, tt := range tests {

@@ -1,29 +1,19 @@
 package jsonfile
 
 import (
-	"bytes"
 	"encoding/json"
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/pretty"
 	"github.com/tidwall/sjson"
 
 	"kalo/internal/atomicfile"
 )
 
-// CommentedSuffix names the copy of a file that keeps the comments which Save drops.
-const CommentedSuffix = ".commented"
-
-// Save replaces a file with text, indented, for its owner alone to read.
+// Save replaces a file with text, indented, for its owner alone to read. The file's comments stay.
 func Save(path string, text []byte) error {
 	old, _ := Read(path) // whether one that cannot be read may be replaced is the caller's decision
-	if slash := []byte("/"); bytes.Count(old, slash) > bytes.Count(Plain(old), slash) {
-		if err := atomicfile.Write(path+CommentedSuffix, old, 0o600); err != nil {
-			return err
-		}
-	}
-	return atomicfile.Write(path, pretty.Pretty(text), 0o600)
+	return atomicfile.Write(path, withComments(text, old), 0o600)
 }
 
 // Encode returns plain data as one line of JSON, with < > and & left readable.

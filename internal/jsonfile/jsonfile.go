@@ -1,7 +1,7 @@
 // Package jsonfile reads JSON files that people edit, with errors that say what to mend.
 //
 // A file may be UTF-8, or UTF-16 with a byte order mark, and may have comments
-// and trailing commas. An edit keeps the keys that it does not name, and their order.
+// and trailing commas. An edit keeps the comments, the keys that it does not name, and their order.
 package jsonfile
 
 import (
