@@ -2,9 +2,11 @@ package schedule
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"slices"
@@ -39,27 +41,44 @@ func (v *Service) historyPath(id string) string {
 	return v.Config.Home().Join("agent", "schedules", id+".jsonl")
 }
 
-// readHistory returns a task's runs, oldest first, less any line that is damaged.
-func (v *Service) readHistory(id string) (runs []Firing, err error) {
+// damage is the lines of a history that are not runs.
+type damage struct {
+	first int // the number of a line
+	lines [][]byte
+}
+
+// readHistory returns a task's runs, oldest first.
+func (v *Service) readHistory(id string) (runs []Firing, d damage, err error) {
 	data, err := os.ReadFile(v.historyPath(id))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return nil, d, nil
 	}
 	if text, err := jsonfile.Text(data); err == nil { // else the lines that are sound still count
 		data = text
 	}
-	for line := range bytes.Lines(data) {
+	for i, line := range bytes.Split(data, []byte("\n")) {
 		var f Firing
 		if json.Unmarshal(line, &f) == nil {
 			runs = append(runs, f)
+		} else if len(bytes.TrimSpace(line)) > 0 {
+			d.first, d.lines = cmp.Or(d.first, i+1), append(d.lines, line)
 		}
 	}
-	return runs, err
+	return runs, d, err
+}
+
+// historyProblem names the damage in a task's history.
+func (v *Service) historyProblem(id string) error {
+	_, d, err := v.readHistory(id)
+	if len(d.lines) == 0 {
+		return err
+	}
+	return fmt.Errorf("%s: line %d is not a run, and is passed over (damaged lines: %d); mend or delete it", v.historyPath(id), d.first, len(d.lines))
 }
 
 // historyOf is readHistory for a task that may have run before Kalo's time.
 func (v *Service) historyOf(e entry) []Firing {
-	runs, _ := v.readHistory(e.ID) // recording the next run reports the cause
+	runs, _, _ := v.readHistory(e.ID) // Problems reports the rest
 	if last, ok := e.inherited(); ok && (len(runs) == 0 || last.Started.After(runs[len(runs)-1].Started)) {
 		runs = append(runs, last)
 	}
@@ -68,7 +87,7 @@ func (v *Service) historyOf(e entry) []Firing {
 
 // record erases old sessions before it forgets them, so a crash leaves none behind.
 func (v *Service) record(ctx context.Context, _ actors.Run, e recordRun) (actors.Message, error) {
-	runs, err := v.readHistory(e.Task)
+	runs, damaged, err := v.readHistory(e.Task)
 	if err != nil {
 		return nil, err
 	}
@@ -84,11 +103,12 @@ func (v *Service) record(ctx context.Context, _ actors.Run, e recordRun) (actors
 			f.Session = ""
 		}
 		if *count <= maxRuns {
-			lines = append(lines, []byte(jsonfile.Encode(f)+"\n"))
+			lines = append(lines, []byte(jsonfile.Encode(f)))
 		}
 	}
 	slices.Reverse(lines)
-	return recorded{}, atomicfile.Write(v.historyPath(e.Task), slices.Concat(lines...), 0o600)
+	text := bytes.Join(append(damaged.lines, lines...), []byte("\n"))
+	return recorded{}, atomicfile.Write(v.historyPath(e.Task), append(text, '\n'), 0o600)
 }
 
 // retire erases a run's session, unless the user has taken up the conversation,

@@ -117,7 +117,9 @@ func (v *Service) Problems() []string {
 	_, hookErr := v.hooks.load()
 	errs := []error{err, hookErr}
 	for _, e := range entries {
-		errs = append(errs, e.problem)
+		if errs = append(errs, e.problem); e.problem == nil { // so its id can name a file
+			errs = append(errs, v.historyProblem(e.ID))
+		}
 	}
 	problems := []string{}
 	for _, err := range errs {

@@ -38,8 +38,8 @@ func TestTasksMissedWhileDownTakeTurns(t *testing.T) {
 		w.wantRuns("a", "11:00 missed ok")
 		w.wantRuns("b", "11:00 missed ok")
 		w.wantRuns("c")
-		a, _ := w.readHistory("a")
-		b, _ := w.readHistory("b")
+		a, _, _ := w.readHistory("a")
+		b, _, _ := w.readHistory("b")
 		if gap := a[0].Started.Sub(b[0].Started).Abs(); gap < catchUpGap {
 			t.Errorf("they started %v apart, want %v", gap, catchUpGap)
 		}
@@ -175,7 +175,7 @@ func TestHistoryAndSessionsStayBounded(t *testing.T) {
 		repeat(keptRuns+5, "news")
 		repeat(keptQuietRuns+5, silence)
 		w.with(func() {
-			runs, _ := w.readHistory("a")
+			runs, _, _ := w.readHistory("a")
 			if _, kept := w.views[continued]; !kept || len(w.views) != keptSessions+keptQuietSessions+1 || len(runs) != keptRuns+keptQuietRuns {
 				t.Errorf("%d runs and %d sessions are left; the one that the user went on with: %t", len(runs), len(w.views), kept)
 			}

@@ -171,7 +171,7 @@ func (w *world) must(err error) {
 func (w *world) wantRuns(id string, want ...string) {
 	w.t.Helper()
 	synctest.Wait()
-	runs, err := w.readHistory(id)
+	runs, _, err := w.readHistory(id)
 	w.must(err)
 	var got []string
 	for _, f := range runs {
