@@ -3,7 +3,6 @@ package usage
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -57,12 +56,12 @@ func (l *Ledger) Statement(last time.Time, days int, sourceOf func(Record) strin
 
 func (s *Statement) add(day string, lines []byte, sourceOf func(Record) string) {
 	shares := map[[2]string]Share{}
-	for line := range bytes.Lines(bytes.TrimPrefix(lines, []byte("\ufeff"))) {
+	for line := range bytes.Lines(lines) {
 		if len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
-		var r Record
-		if json.Unmarshal(line, &r) != nil {
+		r, ok := parseLine(line)
+		if !ok {
 			s.Unreadable++
 			continue
 		}

@@ -4,6 +4,7 @@ package usage
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -70,6 +71,11 @@ func (r Record) Line() []byte {
 	return line
 }
 
+func parseLine(line []byte) (r Record, ok bool) {
+	err := json.Unmarshal(bytes.TrimPrefix(line, []byte("\ufeff")), &r)
+	return r, err == nil
+}
+
 // File returns the ledger file of a day, relative to the home.
 func File(day time.Time) string {
 	return filepath.Join("agent", "usage", day.Format(time.DateOnly)+".jsonl")
@@ -80,7 +86,7 @@ type Ledger struct {
 	Home string
 
 	mu     sync.Mutex
-	file   string
+	seen   fs.FileInfo
 	offset int64
 	total  Spent
 }
@@ -89,19 +95,24 @@ type Ledger struct {
 func (l *Ledger) Day(day time.Time) (Spent, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if file := File(day); file != l.file {
-		l.file, l.offset, l.total = file, 0, Spent{}
-	}
-	f, err := os.Open(filepath.Join(l.Home, l.file))
+	f, err := os.Open(filepath.Join(l.Home, File(day)))
 	if errors.Is(err, fs.ErrNotExist) {
-		l.offset, l.total = 0, Spent{}
-		return l.total, nil
+		l.seen = nil
+		return Spent{}, nil
 	}
 	if err != nil {
 		return Spent{}, err
 	}
 	defer f.Close()
 
+	info, err := f.Stat()
+	if err != nil {
+		return Spent{}, err
+	}
+	if !os.SameFile(l.seen, info) || l.seen.Name() != info.Name() || info.Size() < l.offset { // another day's, or a person has edited it
+		l.offset, l.total = 0, Spent{}
+	}
+	l.seen = info
 	lines := bufio.NewReader(io.NewSectionReader(f, l.offset, 1<<62))
 	for {
 		line, err := lines.ReadBytes('\n')
@@ -112,8 +123,7 @@ func (l *Ledger) Day(day time.Time) (Spent, error) {
 			return Spent{}, err
 		}
 		l.offset += int64(len(line))
-		var record Record
-		if json.Unmarshal(line, &record) == nil {
+		if record, ok := parseLine(line); ok {
 			l.total.Add(record.Spent)
 		}
 	}
