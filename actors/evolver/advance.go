@@ -152,19 +152,3 @@ func touched(n trace.Node) (ids []int) {
 	}
 	return ids
 }
-
-func (r *run) config() trace.Config {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.trace.Config
-}
-
-// best returns the id of the best node, or -1.
-func (r *run) best() int {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.trace.Best == nil {
-		return -1
-	}
-	return r.trace.Best.ID
-}

@@ -46,10 +46,7 @@ func (v *Service) choose(p SearchApplyParams) (c chosen, err error) {
 			c.dir, c.seedDir = c.place.path(n.Path), c.place.path(t.Nodes[0].Path)
 		}
 	})
-	if err == nil && refusal != nil {
-		err = refusal
-	}
-	if err == nil {
+	if err = cmp.Or(err, refusal); err == nil {
 		c.files, err = program.Scan(c.dir)
 	}
 	if err == nil && hash != "" && hash != c.files.Hash() {

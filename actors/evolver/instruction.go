@@ -10,6 +10,7 @@ import (
 	"kalo/actors/evolver/experiment"
 	"kalo/actors/evolver/program"
 	"kalo/actors/evolver/trace"
+	"kalo/internal/clip"
 	"kalo/internal/prose"
 	"kalo/internal/toolspec"
 )
@@ -123,9 +124,7 @@ func (b brief) outcome(n trace.Node) string {
 	}
 }
 
-func remark(text string) string {
-	return fmt.Sprintf("%.*s", shownRemark, strings.Join(strings.Fields(text), " "))
-}
+func remark(text string) string { return clip.Line(text, shownRemark) }
 
 // source saves the agent a step for each file that it would begin by reading.
 func (b brief) source() (text string) {

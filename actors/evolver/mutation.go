@@ -48,6 +48,9 @@ type Mutated struct {
 	Model  string `json:"model,omitempty"`
 }
 
+// Unanswered reports whether the mutation failed before the model had said anything.
+func (m Mutated) Unanswered() bool { return m.Cause != "" && m.Spent.Tokens() == 0 && m.ToolCalls == 0 }
+
 // agent is the part of an actor's state that follows a Mutation on this machine.
 type agent struct {
 	Session string        `json:"session"`

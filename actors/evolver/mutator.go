@@ -80,6 +80,3 @@ func (a *mutator) Handle(s *actors.Step, msg actors.Message) error {
 	}
 	return nil
 }
-
-// Unanswered reports whether the mutation failed before the model had said anything.
-func (m Mutated) Unanswered() bool { return m.Cause != "" && m.Spent.Tokens() == 0 && m.ToolCalls == 0 }

@@ -151,6 +151,22 @@ func (r *run) node(id int) (n trace.Node, ok bool) {
 	return n, false
 }
 
+func (r *run) config() trace.Config {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.trace.Config
+}
+
+// best returns the id of the best node, or -1.
+func (r *run) best() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.trace.Best == nil {
+		return -1
+	}
+	return r.trace.Best.ID
+}
+
 // turn waits until nobody else works on key: a node's id, or a program's hash.
 func (r *run) turn(key any) (end func()) {
 	mu, _ := r.turns.LoadOrStore(key, &sync.Mutex{})

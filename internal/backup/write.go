@@ -19,6 +19,7 @@ import (
 	"kalo/config"
 	"kalo/internal/atomicfile"
 	"kalo/internal/fault"
+	"kalo/internal/fspath"
 	"kalo/internal/linefile"
 )
 
@@ -128,15 +129,10 @@ func (w *writer) typeOf(name string, entry fs.DirEntry) fs.FileMode {
 	target, targetErr := filepath.EvalSymlinks(w.home.Join(name))
 	info, err := os.Stat(target)
 	// One that leads into the home, or around it, would show secrets under other names.
-	if errors.Join(homeErr, targetErr, err) != nil || within(home, target) || within(target, home) {
+	if errors.Join(homeErr, targetErr, err) != nil || fspath.Covers(home, target) || fspath.Covers(target, home) {
 		return entry.Type()
 	}
 	return info.Mode().Type()
-}
-
-func within(dir, file string) bool {
-	name, err := filepath.Rel(dir, file)
-	return err == nil && filepath.IsLocal(name)
 }
 
 func (w *writer) add(ctx context.Context, name string, kind fs.FileMode) error {

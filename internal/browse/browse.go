@@ -13,10 +13,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"kalo/internal/fault"
 	"kalo/internal/fold"
+	"kalo/internal/fspath"
 	"kalo/internal/rpc"
 	"kalo/internal/walk"
 )
@@ -105,7 +105,7 @@ func byName(entries []FolderEntry) []FolderEntry {
 // workspace is an open folder, whose name has no links.
 type workspace struct {
 	*os.Root
-	secrets []string // in lower case, as some file systems take any
+	secrets []string
 }
 
 // open returns the workspace, and the name in it that the path really leads to.
@@ -114,9 +114,9 @@ func (b Browser) open(p WorkspacePath) (w workspace, name string, err error) {
 	if err != nil {
 		return w, "", err
 	}
-	folder = withoutLinks(folder)
+	folder = fspath.Real(folder)
 	for _, secret := range b.Secret() {
-		w.secrets = append(w.secrets, strings.ToLower(withoutLinks(secret)))
+		w.secrets = append(w.secrets, fspath.Real(secret))
 	}
 	if w.Root, err = os.OpenRoot(folder); err != nil {
 		return w, "", explain(folder, err)
@@ -125,7 +125,7 @@ func (b Browser) open(p WorkspacePath) (w workspace, name string, err error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(folder, path)
 	}
-	name, err = filepath.Rel(folder, withoutLinks(path))
+	name, err = filepath.Rel(folder, fspath.Real(path))
 	switch {
 	case err != nil || !filepath.IsLocal(name):
 		err = fault.Invalid.Errorf("%s is outside the workspace", p.Path)
@@ -139,19 +139,8 @@ func (b Browser) open(p WorkspacePath) (w workspace, name string, err error) {
 }
 
 func (w workspace) hides(name string) bool {
-	path := strings.ToLower(filepath.Join(w.Name(), name))
-	return slices.ContainsFunc(w.secrets, func(secret string) bool {
-		rest, within := strings.CutPrefix(path, secret)
-		return within && (rest == "" || os.IsPathSeparator(rest[0]))
-	})
-}
-
-// withoutLinks leaves a path that leads nowhere as it is.
-func withoutLinks(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
+	path := filepath.Join(w.Name(), name)
+	return slices.ContainsFunc(w.secrets, func(secret string) bool { return fspath.Covers(secret, path) })
 }
 
 func explain(path string, err error) error {

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"kalo/internal/clip"
 	"kalo/internal/fault"
 )
 
@@ -58,7 +59,7 @@ func (b Browser) Read(_ context.Context, p WorkspacePath) (FilePreview, error) {
 		// Masked before it is cut, so that no key is cut in half and missed.
 		masked := b.Mask(string(text))
 		preview.Kind, preview.Clipped = "text", len(masked) > maxTextBytes
-		preview.Content = strings.ToValidUTF8(masked[:min(len(masked), maxTextBytes)], "")
+		preview.Content = clip.Head(masked, maxTextBytes)
 	case strings.HasPrefix(kind, "image/") && info.Size() <= maxImageBytes:
 		preview.Kind, preview.Content = "image", "data:"+kind+";base64,"+base64.StdEncoding.EncodeToString(data)
 	}

@@ -12,8 +12,10 @@ func Real(path string) string {
 	if abs, err := filepath.Abs(path); err == nil {
 		path = abs
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
+	if _, err := os.Lstat(path); err == nil { // one call, where a walk would take one for each folder to fail
+		if target, err := filepath.EvalSymlinks(path); err == nil {
+			return target
+		}
 	}
 	if parent := filepath.Dir(path); parent != path {
 		return filepath.Join(Real(parent), filepath.Base(path))
@@ -28,4 +30,11 @@ func Expand(path string) (string, error) {
 	}
 	home, err := os.UserHomeDir()
 	return filepath.Join(home, path[1:]), err
+}
+
+// Within reports whether path is dir or lies under it. Both are clean.
+// Unlike Covers it minds case, so it suits a grant.
+func Within(dir, path string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	return ok && dir != "" && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(dir[len(dir)-1]))
 }

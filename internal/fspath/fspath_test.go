@@ -27,3 +27,11 @@ func TestExpand(t *testing.T) {
 		}
 	}
 }
+
+func TestWithinMindsCaseAndWholeNames(t *testing.T) {
+	for path, want := range map[string]bool{"/a/b": true, "/a/b/c": true, "/a/bc": false, "/a/B": false, "/a": false} {
+		if got := Within("/a/b", path); got != want || !Within("/", path) || Within("", path) {
+			t.Errorf("Within(/a/b, %s) = %t", path, got)
+		}
+	}
+}

@@ -1,9 +1,7 @@
 package mask
 
 import (
-	"cmp"
 	"iter"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -19,8 +17,8 @@ func Escaped(text string, secrets []string) string {
 		return text
 	}
 	plain := unescape(text)
-	for _, secret := range slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
-		if wanted := unescape(secret); len(secret) >= minLength && wanted != "" && strings.Contains(plain, wanted) {
+	for _, secret := range longestFirst(secrets) {
+		if wanted := unescape(secret); wanted != "" && strings.Contains(plain, wanted) {
 			text = replaceEscaped(text, plain, wanted)
 			plain = unescape(text)
 		}
@@ -36,7 +34,7 @@ func replaceEscaped(text, plain, wanted string) string {
 		switch {
 		case at < hiddenTo:
 		case strings.HasPrefix(plain[at:], wanted):
-			out.WriteString("[secret]")
+			out.WriteString(hidden)
 			hiddenTo = at + len(wanted)
 		default:
 			out.WriteString(spelling)

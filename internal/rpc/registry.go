@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"reflect"
 	"runtime/debug"
 	"slices"
@@ -66,6 +67,9 @@ func Method[P, R any](r *Registry, name string, fn func(context.Context, P) (R, 
 func EventType[T any](r *Registry, name string) {
 	r.events[name] = reflect.TypeFor[T]()
 }
+
+// Names returns the name of every method, sorted.
+func (r *Registry) Names() []string { return slices.Sorted(maps.Keys(r.methods)) }
 
 // Call runs a method. A panic in the method is logged and becomes an internal error.
 func (r *Registry) Call(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {

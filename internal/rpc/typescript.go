@@ -38,7 +38,7 @@ type generator struct {
 
 func (g *generator) index(r *Registry) string {
 	var methods, events []string
-	for _, name := range slices.Sorted(maps.Keys(r.methods)) {
+	for _, name := range r.Names() {
 		m := r.methods[name]
 		methods = append(methods, fmt.Sprintf("%q: { params: %s; result: %s }", name, g.typeOf(m.params), g.typeOf(m.result)))
 	}

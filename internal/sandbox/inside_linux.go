@@ -8,11 +8,15 @@ import (
 
 // describe returns a process's parent, or 0, and its arguments, each followed by NUL.
 func describe(pid int) (parent int, arguments []byte) {
-	dir := "/proc/" + strconv.Itoa(pid)
-	arguments, _ = os.ReadFile(dir + "/cmdline")
-	stat, _ := os.ReadFile(dir + "/stat")
+	arguments, _ = os.ReadFile("/proc/" + strconv.Itoa(pid) + "/cmdline")
+	return parentOf(pid), arguments
+}
+
+func parentOf(pid int) (parent int) {
+	// The line is "pid (name) state parent ...", and the name may hold anything.
+	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
 	if fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]); len(fields) > 1 {
 		parent, _ = strconv.Atoi(string(fields[1]))
 	}
-	return parent, arguments
+	return parent
 }

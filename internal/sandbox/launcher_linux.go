@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"runtime"
@@ -83,19 +82,10 @@ func killOrphans(childless <-chan struct{}) {
 	}
 }
 
-func children() []int {
-	var pids []int
-	parent := strconv.Itoa(os.Getpid())
+func children() (pids []int) {
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
-		if err != nil {
-			continue
-		}
-		// The line is "pid (name) state parent ...", and the name may hold anything.
-		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
-		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
-		if len(fields) > 1 && string(fields[1]) == parent {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil && parentOf(pid) == os.Getpid() {
 			pids = append(pids, pid)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"kalo/internal/fspath"
 )
@@ -61,13 +60,13 @@ func (r rules) paths(kinds ...access) []string {
 }
 
 // above returns the outermost folder around path that has access a, or "".
-func (r rules) above(path string, a access) string {
-	for _, dir := range r.paths(a) {
-		if inside(path, dir) {
-			return dir
+func (r rules) above(path string, a access) (outermost string) {
+	for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
+		if given, ruled := r[dir]; ruled && given == a {
+			outermost = dir
 		}
 	}
-	return ""
+	return outermost
 }
 
 // nested returns, parents first, the paths that have a rule and lie in a
@@ -85,9 +84,7 @@ func (r rules) nested() []string {
 }
 
 // inside reports whether path lies strictly beneath dir.
-func inside(path, dir string) bool {
-	return path != dir && strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
-}
+func inside(path, dir string) bool { return path != dir && fspath.Within(dir, path) }
 
 func existing(paths ...string) []string {
 	return slices.DeleteFunc(paths, func(path string) bool {

@@ -3,7 +3,6 @@ package trash
 import (
 	"os"
 	"path/filepath"
-	"strings"
 
 	"kalo/internal/fspath"
 )
@@ -32,12 +31,6 @@ func reach(path string) []string {
 		paths = append(paths, dir)
 	}
 	return paths
-}
-
-// within reports whether path is dir or lies under it. Both are clean.
-func within(dir, path string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(dir[len(dir)-1]))
 }
 
 // display returns path as people see it: relative, if it is in the workspace.

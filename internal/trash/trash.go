@@ -120,11 +120,11 @@ func (t *Trash) skipper(root string) func(path string) bool {
 	}
 	return func(path string) bool {
 		for _, dir := range skipped {
-			if within(dir, path) && (!within(dir, root) || !within(root, path)) {
+			if fspath.Within(dir, path) && (!fspath.Within(dir, root) || !fspath.Within(root, path)) {
 				return true
 			}
 		}
-		return within(own, path)
+		return fspath.Within(own, path)
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -124,7 +123,7 @@ func Busy(dir string) bool {
 	probe := flock.New(filepath.Join(dir, lockFile), flock.SetFlag(os.O_RDONLY))
 	defer probe.Close()
 	free, err := probe.TryRLock()
-	return !free && !errors.Is(err, fs.ErrNotExist) && err == nil
+	return !free && err == nil
 }
 
 // Append writes records, and applies them to the tree if all were written.

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"kalo/actors/tool/shell"
+	"kalo/internal/clip"
 	"kalo/internal/sandbox"
 	"kalo/internal/toolspec"
 )
@@ -143,9 +144,7 @@ func lastLine(text string) string {
 	return strings.TrimSpace(text[strings.LastIndexAny(text, "\r\n")+1:])
 }
 
-func end(text string) string {
-	return strings.ToValidUTF8(text[max(0, len(text)-shownOutput):], "\uFFFD")
-}
+func end(text string) string { return strings.ToValidUTF8(clip.Tail(text, shownOutput), "\uFFFD") }
 
 // tail keeps the end of a stream.
 type tail struct {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"kalo/internal/clip"
 )
 
 const (
@@ -37,7 +39,7 @@ func (o *output) Write(p []byte) (int, error) {
 	if len(o.pending) >= batch {
 		end := bytes.LastIndexByte(o.pending, '\n') + 1
 		if end == 0 {
-			end = runeStart(o.pending, len(o.pending)-1)
+			end = len(clip.Head(o.pending, len(o.pending)-1)) // the last character may be incomplete
 		}
 		o.take(end)
 	}
@@ -55,11 +57,11 @@ func (o *output) take(n int) {
 		return
 	}
 	if o.head == "" {
-		o.head = o.tail[:runeStart(o.tail, maxOutput/2)]
+		o.head = clip.Head(o.tail, maxOutput/2)
 		text = o.tail // all so far
 	}
 	o.spill.write(text)
-	o.tail = o.tail[runeStart(o.tail, len(o.tail)-maxOutput/2):]
+	o.tail = clip.Tail(o.tail, maxOutput/2)
 }
 
 // finish ends the stream and returns what the model is to read.
@@ -74,12 +76,4 @@ func (o *output) finish() string {
 	}
 	cut := o.size - int64(len(o.head)+len(o.tail))
 	return fmt.Sprintf("%s\n[%d of %d bytes cut here; %s]\n%s", o.head, cut, o.size, o.spill.finish(), o.tail+note)
-}
-
-// runeStart returns where the character at index i begins.
-func runeStart[T string | []byte](text T, i int) int {
-	for floor := max(0, i-utf8.UTFMax+1); i > floor && !utf8.RuneStart(text[i]); {
-		i--
-	}
-	return i
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"kalo/internal/clip"
 )
 
 const (
@@ -37,7 +39,7 @@ func (s *spill) write(text string) {
 		return
 	}
 	if room := maxSpill - s.size; len(text) > room {
-		text, s.capped = text[:runeStart(text, room)], true
+		text, s.capped = clip.Head(text, room), true
 	}
 	s.size += len(text)
 	_, s.err = s.file.WriteString(text)
