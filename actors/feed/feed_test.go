@@ -26,7 +26,7 @@ func TestASlowSourceKeepsItsPeriodAndItsFileIsLeftAlone(t *testing.T) {
 		at := w.only().Snapshot.At
 		want(t, strings.Contains(first, at), "false")
 
-		w.restartOn(w.memory)
+		w.restartOn(w.kernel.Memory)
 		wantIn(t, w.file("feeds/state/a.json"), at)
 		want(t, fmt.Sprint(w.only().State, " ", w.only().Snapshot.Stale, " ", w.only().Snapshot.Items[0].Text), "waiting true 7")
 	})
@@ -112,7 +112,7 @@ func TestPollingOutlastsManyCrashes(t *testing.T) {
 		w.add("")
 		for n := range 7 {
 			w.serve(fmt.Sprint(n))
-			w.restartOn(w.memory.AfterPowerCut())
+			w.restartOn(w.kernel.Memory.AfterPowerCut())
 			want(t, w.only().Snapshot.Items[0].Text, fmt.Sprint(n))
 		}
 	})
@@ -144,7 +144,7 @@ func TestEachEntryIsReportedOnce(t *testing.T) {
 		w.serve(rssOf("<title>Titled</title>", "<title>Linked</title><link>/1</link>"))
 		w.write("feeds/a.json", rss)
 		w.pass(time.Minute)
-		w.restartOn(w.memory.AfterPowerCut())
+		w.restartOn(w.kernel.Memory.AfterPowerCut())
 		w.serve(rssOf("<title>New</title><guid>g</guid>", "<title>Renamed</title><link>/1</link>"))
 		w.pass(time.Minute)
 		w.must(os.RemoveAll(w.path("state")))
@@ -185,7 +185,7 @@ func TestEntriesGatherInANoteOnce(t *testing.T) {
 func TestADeletedDefaultStaysDeleted(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.must(os.Remove(w.dir.Join("agent", "feeds-seeded")))
-		w.restartOn(w.memory)
+		w.restartOn(w.kernel.Memory)
 		w.must(w.remove("cn-index"))
 		want(t, w.only().ID, "usd-cny")
 		w.must(os.RemoveAll(w.path()))

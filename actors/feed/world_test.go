@@ -2,9 +2,7 @@ package feed
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -16,7 +14,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"kalo/actors"
+	"kalo/actors/internal/actortest"
 	"kalo/config"
 	"kalo/persistence"
 )
@@ -26,59 +24,40 @@ type world struct {
 	*Service
 	t      *testing.T
 	dir    config.Home
-	memory *persistence.Memory
-	store  *persistence.Store
+	kernel *actortest.Kernel
 
 	lock     sync.Mutex
 	handler  http.HandlerFunc
 	requests []*http.Request
 	times    []time.Time
-	alerts   []string
-}
-
-type outbox struct{ w *world }
-
-func (o outbox) Handle(_ *actors.Step, msg actors.Message) error {
-	o.w.lock.Lock()
-	defer o.w.lock.Unlock()
-	o.w.alerts = append(o.w.alerts, msg.(actors.Notification).Text)
-	return nil
 }
 
 func inWorld(t *testing.T, test func(*world)) {
 	dir := t.TempDir()
-	synctest.Test(t, func(t *testing.T) {
-		w := &world{t: t, dir: config.Home(dir), memory: persistence.NewMemory()}
+	actortest.Run(t, func(t *testing.T, kernel *actortest.Kernel) {
+		w := &world{t: t, dir: config.Home(dir), kernel: kernel}
 		w.write("agent/feeds-seeded", "")
 		w.serve("1")
 		w.start()
-		defer time.Sleep(time.Minute) // protoactor throttles its log on a timer
 		defer w.shutDown()
 		test(w)
 	})
 }
 
 func (w *world) start() {
-	var err error
-	w.store, err = persistence.Open(persistence.Options{Dir: "state", Memory: w.memory, Fatal: func(err error) { panic(err) }})
-	w.must(err)
-	system := actors.New(w.store, actors.Options{Dir: string(w.dir), Log: slog.New(slog.DiscardHandler)})
+	system := w.kernel.Open(string(w.dir))
 	w.Service = New(system, w.dir, w)
-	w.must(system.Start(w.Kind(), actors.Kind{Name: actors.Outbox.Kind(), New: func(string) actors.Actor { return &outbox{w} }}))
+	w.kernel.Start(w.Kind())
 	w.must(w.Start())
 	synctest.Wait()
 }
 
-func (w *world) shutDown() {
-	err := w.system.Stop()
-	w.Close()
-	w.must(errors.Join(err, w.store.Close()))
-}
+func (w *world) shutDown() { w.kernel.Stop(w.Close) }
 
 // restartOn starts again with this as state/.
 func (w *world) restartOn(memory *persistence.Memory) {
 	w.shutDown()
-	w.memory = memory
+	w.kernel.Memory = memory
 	w.start()
 }
 
@@ -155,10 +134,8 @@ func (w *world) only() FeedView {
 
 func (w *world) wantAlerts(want ...string) {
 	w.t.Helper()
-	w.lock.Lock()
-	defer w.lock.Unlock()
-	if !slices.Equal(w.alerts, want) {
-		w.t.Errorf("the alerts are %q, want %q", w.alerts, want)
+	if got := w.kernel.Notified(); !slices.Equal(got, want) {
+		w.t.Errorf("the alerts are %q, want %q", got, want)
 	}
 }
 

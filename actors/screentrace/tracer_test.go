@@ -32,7 +32,7 @@ func TestNothingIsCapturedUntilAPersonTurnsItOn(t *testing.T) {
 		w.set(TraceChange{KeepDays: new(3)})
 		want(w, "frames", len(w.frames()), 1)
 		want(w, "calls with no model chosen", len(w.asked("")), 0)
-		w.change(func() { want(w, "notifications", w.alerts, 1) })
+		want(w, "notifications", len(w.kernel.Notified()), 1)
 	})
 }
 
@@ -99,7 +99,7 @@ func TestAPauseEndsByItselfAndOutlastsALostStore(t *testing.T) {
 		_, err := w.pause(t.Context(), TracePause{Minutes: 10})
 		w.must(err)
 		w.shutDown()
-		w.memory = persistence.NewMemory()
+		w.kernel.Memory = persistence.NewMemory()
 		w.start()
 		w.pass(9 * time.Minute)
 		want(w, "state", w.now().State, "paused")
@@ -120,7 +120,7 @@ func TestAPeriodIsDigestedOnceIntoANoteThatWaitsForReview(t *testing.T) {
 		w.pass(3 * time.Minute)
 		w.change(func() { w.windows[0].App = "KeePass" }) // so that no later period has a frame
 		w.shutDown()
-		w.memory = persistence.NewMemory()
+		w.kernel.Memory = persistence.NewMemory()
 		w.start()
 		w.pass(time.Hour)
 		want(w, "digests", len(w.asked(periods)), 1)

@@ -2,11 +2,9 @@ package screentrace
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"image"
 	"io"
-	"log/slog"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
@@ -18,7 +16,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"kalo/actors"
+	"kalo/actors/internal/actortest"
 	"kalo/actors/session"
 	"kalo/actors/tool"
 	"kalo/config"
@@ -28,7 +26,6 @@ import (
 	"kalo/internal/notes"
 	"kalo/internal/transcript"
 	"kalo/internal/usage"
-	"kalo/persistence"
 )
 
 const (
@@ -42,8 +39,7 @@ type world struct {
 	*Service
 	t      *testing.T
 	home   config.Home
-	memory *persistence.Memory
-	store  *persistence.Store
+	kernel *actortest.Kernel
 
 	lock     sync.Mutex
 	scene    uint64
@@ -54,28 +50,23 @@ type world struct {
 	delay    time.Duration // before it
 	requests []string
 	times    []time.Time
-	alerts   int
 }
 
 func inWorld(t *testing.T, test func(*world)) {
 	home := config.Home(t.TempDir())
-	synctest.Test(t, func(t *testing.T) {
-		w := &world{t: t, home: home, memory: persistence.NewMemory(), answer: `{"summary": "Writing a report", "sensitive": "low"}`}
+	actortest.Run(t, func(t *testing.T, kernel *actortest.Kernel) {
+		w := &world{t: t, home: home, kernel: kernel, answer: `{"summary": "Writing a report", "sensitive": "low"}`}
 		w.windows = []desktop.Window{{App: "Editor", Title: "report.md", Focused: true}}
 		w.write("agent/models.json", modelsJSON)
 		w.write("config.yaml", "timezone: Asia/Shanghai")
 		w.start()
-		defer time.Sleep(time.Minute) // protoactor throttles its log on a timer
 		defer w.shutDown()
 		test(w)
 	})
 }
 
 func (w *world) start() {
-	var err error
-	w.store, err = persistence.Open(persistence.Options{Dir: "state", Memory: w.memory, Fatal: func(err error) { panic(err) }})
-	w.must(err)
-	system := actors.New(w.store, actors.Options{Dir: string(w.home), Log: slog.New(slog.DiscardHandler)})
+	system := w.kernel.Open(string(w.home))
 	sessions := &session.Service{
 		System: system, Config: config.NewSource(w.home, nil), LLM: llm.New(&http.Client{Transport: w}),
 		Ledger: &usage.Ledger{Home: string(w.home)}, Transcripts: transcript.NewLibrary(w.home.Sessions()),
@@ -83,23 +74,12 @@ func (w *world) start() {
 	}
 	w.Service = New(sessions, notes.Open(w.home.Join("knowledge"), notes.Options{}), true)
 	w.desktop, w.absent = screen{w}, nil
-	w.must(system.Start(w.Kind(), actors.Kind{Name: actors.Outbox.Kind(), New: func(string) actors.Actor { return &outbox{w} }}))
+	w.kernel.Start(w.Kind())
 	w.must(w.tell(reload{}))
 	synctest.Wait()
 }
 
-func (w *world) shutDown() {
-	err := w.sessions.System.Stop()
-	w.notes.Close()
-	w.must(errors.Join(err, w.store.Close()))
-}
-
-type outbox struct{ w *world }
-
-func (o outbox) Handle(*actors.Step, actors.Message) error {
-	o.w.change(func() { o.w.alerts++ })
-	return nil
-}
+func (w *world) shutDown() { w.kernel.Stop(w.notes.Close) }
 
 type screen struct{ w *world }
 
