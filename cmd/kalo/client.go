@@ -32,7 +32,7 @@ func withClient(cmd *cobra.Command, use func(client) error) error {
 	if server, ok := instance.Find(source.Home().Run()); ok {
 		return use(client{Client: rpc.Remote(server.URL, server.Token)})
 	}
-	a, err := newApp(source, "", persistence.NewMemory())
+	a, err := newApp(source, "", persistence.NewScratch())
 	if err == nil {
 		err = a.start()
 	}

@@ -41,7 +41,7 @@ func runDoctor(cmd *cobra.Command) error {
 		return err
 	}
 	// The features are wired and never started, so they only read their files.
-	store, err := persistence.Open(persistence.Options{Dir: source.Home().State(), Memory: persistence.NewMemory(), Fatal: exit})
+	store, err := persistence.Open(persistence.Options{Dir: source.Home().State(), Memory: persistence.NewScratch(), Fatal: exit})
 	if err != nil {
 		return err
 	}

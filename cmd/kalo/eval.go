@@ -163,7 +163,7 @@ func withRunner(cmd *cobra.Command, use func(*eval.Runner) error) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }() // nothing reads what is left
-	a, err := newApp(source, "", persistence.NewMemory())
+	a, err := newApp(source, "", persistence.NewScratch())
 	if err != nil {
 		return err
 	}

@@ -103,7 +103,7 @@ func (o *workerOptions) run(cmd *cobra.Command) error {
 	if err := o.configure(source); err != nil {
 		return err
 	}
-	a, err := newApp(source, "", persistence.NewMemory())
+	a, err := newApp(source, "", persistence.NewScratch())
 	if err != nil {
 		return err
 	}
