@@ -15,6 +15,7 @@ const (
 	EventGap = "events.gap"
 
 	maxLiveBacklog = 4096
+	maxDueBacklog  = 4096
 	eventPage      = 256
 )
 
@@ -29,7 +30,12 @@ type Watcher struct {
 
 	cursor uint64      // the last stored event that was read
 	page   []rpc.Event // read, and not yet returned
-	live   []liveEvent // guarded by watchers.mu
+
+	// Guarded by watchers.mu.
+	live []liveEvent
+	// Of the stored events after blind that have been sifted, only those in due are for this watcher.
+	blind uint64
+	due   []uint64
 }
 
 type liveEvent struct {
@@ -40,6 +46,10 @@ type liveEvent struct {
 type watchers struct {
 	mu  sync.Mutex
 	all map[*Watcher]bool
+
+	// These are set while there is a watcher.
+	store  *persistence.Store
+	sifted uint64 // the last stored event that nudge has seen
 }
 
 // Subscribe returns a Watcher, which the caller must close.
@@ -57,7 +67,10 @@ func (s *System) Subscribe(sub rpc.Subscription) (rpc.Stream, error) {
 	}
 	s.watchers.mu.Lock()
 	defer s.watchers.mu.Unlock()
-	s.watchers.all[w] = true
+	if len(s.watchers.all) == 0 {
+		s.watchers.store, s.watchers.sifted = s.store, s.seq()
+	}
+	w.blind, s.watchers.all[w] = s.watchers.sifted, true
 	return w, nil
 }
 
@@ -80,7 +93,7 @@ func (w *Watcher) advance(ctx context.Context) error {
 	case len(w.page) > 0:
 		return nil
 	case w.cursor < last:
-		return w.read(last)
+		return w.read(w.skip(last))
 	}
 	select {
 	case <-w.nudged:
@@ -104,8 +117,34 @@ func (w *Watcher) takeLive() (last uint64) {
 	return w.sys.seq()
 }
 
+// skip moves the cursor past events that are known to be for others, but not
+// past last. It returns how far to read from there.
+func (w *Watcher) skip(last uint64) uint64 {
+	w.sys.watchers.mu.Lock()
+	defer w.sys.watchers.mu.Unlock()
+	if w.cursor < w.blind {
+		return min(last, w.blind)
+	}
+	for len(w.due) > 0 && w.due[0] <= w.cursor {
+		w.due = w.due[1:]
+	}
+	if len(w.due) == 0 {
+		w.cursor = max(w.cursor, min(last, w.sys.watchers.sifted))
+		return last
+	}
+	w.cursor = min(last, w.due[0]-1)
+	run := 1
+	for run < min(len(w.due), eventPage) && w.due[run] == w.due[run-1]+1 {
+		run++
+	}
+	return min(last, w.due[run-1])
+}
+
 // read fills the page with stored events, going no further than last.
 func (w *Watcher) read(last uint64) error {
+	if last == w.cursor {
+		return nil
+	}
 	last = min(last, w.cursor+eventPage)
 	var events []persistence.Event
 	if err := w.sys.store.View(func(v persistence.View) { events = v.Events(w.cursor+1, last) }); err != nil {
@@ -147,11 +186,33 @@ func (s *System) Publish(from Path, eventType string, data any) {
 	}
 }
 
+// nudge sifts the new stored events, and wakes the watchers that they are for.
+// Were each watcher to read them all, watching every session would cost the square of their number.
 func (ws *watchers) nudge() {
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
+	if len(ws.all) == 0 {
+		return
+	}
+	var events []persistence.Event
+	_ = ws.store.View(func(v persistence.View) { // a closed store has no more events
+		if v.Seq > ws.sifted {
+			events, ws.sifted = v.Events(ws.sifted+1, v.Seq), v.Seq
+		}
+	})
+	if len(events) == 0 {
+		return
+	}
 	for w := range ws.all {
-		w.nudged.raise()
+		for _, e := range events {
+			if !strings.HasPrefix(e.Actor, w.prefix) {
+				continue
+			}
+			if w.due = append(w.due, e.Seq); len(w.due) > maxDueBacklog {
+				w.blind, w.due = e.Seq, nil
+			}
+			w.nudged.raise()
+		}
 	}
 }
 
