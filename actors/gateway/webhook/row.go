@@ -19,9 +19,9 @@ import (
 // row is one service's webhook. It implements chat.Service and chat.FormPairer.
 type row struct {
 	name, title string
-	secret      string // the label of a second, optional field
+	secretLabel string // of a second, optional field
 	limits      chat.Limits
-	body        func(text string) any // nil sends the text itself
+	body        func(text, key string) any // nil sends the text itself
 	prepare     func(r *http.Request, secret string)
 	// waits is set for a service that reports failure as an errcode inside a 200.
 	// It has the codes that pass, each with its wait; any other is final.
@@ -32,8 +32,8 @@ type row struct {
 
 func (r row) Describe() chat.Description {
 	fields := []chat.ChannelField{{Key: "url", Label: "Webhook address", Secret: true}}
-	if r.secret != "" {
-		fields = append(fields, chat.ChannelField{Key: "secret", Label: r.secret, Secret: true, Optional: true})
+	if r.secretLabel != "" {
+		fields = append(fields, chat.ChannelField{Key: "secret", Label: r.secretLabel, Secret: true, Optional: true})
 	}
 	return chat.Description{Name: r.name, Title: r.title, Fields: fields, Limits: r.limits}
 }
@@ -53,20 +53,20 @@ func (r row) Open(account chat.Account, _ chat.Notes) chat.Conn {
 
 type hook struct {
 	row
-	address, key string
+	address, secret string
 }
 
 func (h hook) Send(ctx context.Context, m chat.Outgoing) (id string, err error) {
 	body, contentType := m.Text, "text/plain; charset=utf-8"
 	if h.body != nil {
-		body, contentType = jsonfile.Encode(h.body(m.Text)), "application/json; charset=utf-8"
+		body, contentType = jsonfile.Encode(h.body(m.Text, m.Key)), "application/json; charset=utf-8"
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, h.address, strings.NewReader(body))
 	if err != nil {
 		return "", chat.Refused.Errorf("the webhook is not a web address")
 	}
 	if request.Header.Set("Content-Type", contentType); h.prepare != nil {
-		h.prepare(request, h.key)
+		h.prepare(request, h.secret)
 	}
 	response, err := withoutRedirects(h.client).Do(request)
 	if err != nil {

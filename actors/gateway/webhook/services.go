@@ -23,33 +23,38 @@ func Services(client *http.Client) (services []chat.Service) {
 	rows := []row{{
 		name: "slack", title: "Slack",
 		limits: chat.Limits{Text: 4000, Measure: func(text string) int { return chat.UTF16Units(escapeSlack(text)) }, Gap: time.Second},
-		body: func(text string) any {
+		body: func(text, _ string) any {
 			return object{"text": escapeSlack(text), "mrkdwn": false, "unfurl_links": false, "unfurl_media": false}
 		},
 	}, {
 		name: "discord", title: "Discord",
 		limits: chat.Limits{Text: 2000, Measure: discordSize, Gap: 2 * time.Second},
-		body: func(text string) any {
+		body: func(text, _ string) any {
 			const suppressEmbeds = 1 << 2
 			return object{"content": escapeDiscord(text), "allowed_mentions": object{"parse": []string{}}, "flags": suppressEmbeds}
 		},
 		// Without wait, a message that Discord drops is reported as a success.
 		prepare: func(r *http.Request, _ string) { addQuery(r, url.Values{"wait": {"true"}}) },
 	}, {
-		name: "dingtalk", title: "DingTalk", secret: "Signing secret",
+		name: "dingtalk", title: "DingTalk", secretLabel: "Signing secret",
 		limits: chat.Limits{Text: 4000, Gap: twentyAMinute},
 		// Only those listed under "at" are mentioned.
-		body:    func(text string) any { return object{"msgtype": "text", "text": object{"content": text}} },
+		body: func(text, key string) any {
+			return object{"msgtype": "text", "msgUuid": key, "text": object{"content": text}}
+		},
 		prepare: func(r *http.Request, secret string) { signDingTalk(r, secret, time.Now()) },
 		waits:   map[int64]time.Duration{-1: 0, 130101: 10 * time.Minute, 410100: 10 * time.Minute},
 	}, {
 		name: "wecom", title: "WeCom",
 		limits: chat.Limits{Text: 2048, Measure: func(text string) int { return len(escapeWeCom(text)) }, Gap: twentyAMinute},
-		body:   func(text string) any { return object{"msgtype": "text", "text": object{"content": escapeWeCom(text)}} },
-		waits:  map[int64]time.Duration{-1: 0, 45009: time.Minute, 45033: 0},
+		body: func(text, _ string) any {
+			return object{"msgtype": "text", "text": object{"content": escapeWeCom(text)}}
+		},
+		waits: map[int64]time.Duration{-1: 0, 45009: time.Minute, 45033: 0},
 	}, {
-		name: "ntfy", title: "ntfy", secret: "Access token",
-		limits: chat.Limits{Text: 4000, Gap: 5 * time.Second, Burst: 60}, // from 4,096 bytes it becomes an attachment
+		name: "ntfy", title: "ntfy", secretLabel: "Access token",
+		// From 4,096 bytes a text becomes an attachment. A client has 60 requests, and regains one in 5 s.
+		limits: chat.Limits{Text: 4000, Gap: 5 * time.Second, Burst: 59},
 		prepare: func(r *http.Request, token string) {
 			if token != "" {
 				r.Header.Set("Authorization", "Bearer "+token)

@@ -29,7 +29,7 @@ func post(t *testing.T, name, text string, status int, reply string) (request st
 	for _, service := range Services(receiver.Client()) {
 		if service.Describe().Name == name {
 			account := chat.Account{Secrets: map[string]string{"url": receiver.URL + "/" + hookToken + "?k=1", "secret": "SECret"}}
-			_, err = service.Open(account, nil).Send(t.Context(), chat.Outgoing{Text: text})
+			_, err = service.Open(account, nil).Send(t.Context(), chat.Outgoing{Key: "k1", Text: text})
 		}
 	}
 	return <-seen, err
@@ -39,7 +39,7 @@ func TestNoServiceIsSentAMention(t *testing.T) {
 	for name, want := range map[string]string{
 		"slack":    `k=1  {"mrkdwn":false,"text":"&lt;@all&gt; *hi*","unfurl_links":false,"unfurl_media":false}`,
 		"discord":  `k=1&wait=true  {"allowed_mentions":{"parse":[]},"content":"\\<@all> \\*hi\\*","flags":4}`,
-		"dingtalk": `  {"msgtype":"text","text":{"content":"<@all> *hi*"}}`,
+		"dingtalk": `  {"msgUuid":"k1","msgtype":"text","text":{"content":"<@all> *hi*"}}`,
 		"wecom":    `k=1  {"msgtype":"text","text":{"content":"＜@all> *hi*"}}`,
 		"ntfy":     `k=1 Bearer SECret <@all> *hi*`,
 	} {
@@ -102,4 +102,26 @@ func FuzzDiscordsEscapesLoseNothingAndFitTheMeasure(f *testing.F) {
 			t.Errorf("%q became %q", text, got)
 		}
 	})
+}
+
+func TestNoServiceIsSentMoreThanItAllows(t *testing.T) {
+	type rate struct {
+		sends  int
+		within time.Duration
+	}
+	published := map[string][]rate{
+		"slack":    {{1, time.Second}},
+		"discord":  {{30, time.Minute}},
+		"dingtalk": {{20, time.Minute}},
+		"wecom":    {{20, time.Minute}},
+		"ntfy":     {{60, 5 * time.Second}, {60 + 11, time.Minute}},
+	}
+	for _, service := range Services(nil) {
+		d := service.Describe()
+		for _, allowed := range published[d.Name] {
+			if most := 1 + d.Limits.Burst + int((allowed.within-1)/d.Limits.Gap); most > allowed.sends {
+				t.Errorf("%s can be sent %d in %v, and allows %d", d.Name, most, allowed.within, allowed.sends)
+			}
+		}
+	}
 }
