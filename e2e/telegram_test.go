@@ -91,7 +91,7 @@ func TestTelegramIsPairedByACodeAndKeepsItsTokenSecret(t *testing.T) {
 	if err := k.Try("channels.pair", harness.Params{"name": "telegram", "form": harness.Params{"token": "1:wrong-token"}}, nil); err == nil || strings.Contains(err.Error(), "wrong-token") {
 		t.Errorf("a wrong token gave %v", err)
 	}
-	bot.Fail("getUpdates", telegramtest.Failure{}, telegramtest.Failure{Status: 409, Description: "Conflict: terminated by other getUpdates request"})
+	bot.Fail("getUpdates", telegramtest.Failure{}, telegramtest.Failure{Status: 502, Description: "Bad Gateway"})
 	k.Call("channels.pair", harness.Params{"name": "telegram", "form": harness.Params{"token": " " + telegramtest.Token}}, nil)
 	down := telegramOnce(k, func(c chat.ChannelInfo) bool { return c.State == "down" })
 	bot.Say(telegramStranger, "hello")

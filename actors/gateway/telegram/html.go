@@ -11,6 +11,9 @@ import (
 	"kalo/internal/prose"
 )
 
+// maxEntities is how many tags of a message Telegram keeps. It drops the rest, and with them a link's address.
+const maxEntities = 100
+
 // toHTML turns Markdown into the few tags that Telegram knows. HTML in it stays text.
 func toHTML(markdown string) string {
 	p := page{source: []byte(markdown)}
@@ -24,9 +27,15 @@ type page struct {
 	depth  int  // of lists
 	quoted bool // quotes do not nest
 	linked bool // a link holds neither code nor another link
+	tags   int
 }
 
 func (p *page) escape(text string) { p.WriteString(html.EscapeString(text)) }
+
+func (p *page) open(tag string) {
+	p.tags++
+	p.WriteString("<" + tag + ">")
+}
 
 func (p *page) children(n ast.Node, between string) {
 	for child := n.FirstChild(); child != nil; child = child.NextSibling() {
@@ -37,7 +46,7 @@ func (p *page) children(n ast.Node, between string) {
 }
 
 func (p *page) wrap(tag string, n ast.Node) {
-	p.WriteString("<" + tag + ">")
+	p.open(tag)
 	p.children(n, "")
 	p.WriteString("</" + tag + ">")
 }
@@ -49,7 +58,7 @@ func (p *page) node(n ast.Node) {
 			p.WriteByte('\n')
 		}
 	case *ast.Heading, *table.TableHeader:
-		p.WriteString("<b>")
+		p.open("b")
 		p.row(n)
 		p.WriteString("</b>")
 	case *ast.Emphasis:
@@ -99,11 +108,13 @@ func (p *page) codeSpan(text string) {
 		p.escape(text)
 		return
 	}
-	p.WriteString("<code>" + html.EscapeString(text) + "</code>")
+	p.open("code")
+	p.WriteString(html.EscapeString(text) + "</code>")
 }
 
 func (p *page) code(n *ast.CodeBlock) {
-	p.WriteString("<pre><code")
+	p.open("pre")
+	p.WriteString("<code")
 	if language, ok := n.Language(p.source); ok {
 		fmt.Fprintf(p, ` class="language-%s"`, html.EscapeString(language))
 	}
@@ -116,7 +127,12 @@ func (p *page) link(n ast.Node, address string) {
 		p.children(n, "")
 		return
 	}
-	p.WriteString(`<a href="` + html.EscapeString(address) + `">`)
+	if p.tags >= maxEntities {
+		p.children(n, "")
+		p.escape(" (" + address + ")")
+		return
+	}
+	p.open(`a href="` + html.EscapeString(address) + `"`)
 	p.linked = true
 	if p.children(n, ""); !n.HasChildren() {
 		p.escape(address)
@@ -131,7 +147,7 @@ func (p *page) quote(n ast.Node) {
 		return
 	}
 	p.quoted = true
-	p.WriteString("<blockquote>")
+	p.open("blockquote")
 	p.children(n, "\n")
 	p.WriteString("</blockquote>")
 	p.quoted = false

@@ -17,6 +17,10 @@ func TestToHTML(t *testing.T) {
 		{"a table is a line to a row", "|a|b|\n|-|-|\n|1|2|\n|3|4|", "<b>a | b</b>\n1 | 2\n3 | 4"},
 		{"emphasis needs no spaces in Chinese", "**注意：**这样 **b**", "<b>注意：</b>这样 <b>b</b>"},
 		{"a link holds no link or code", "[![a](https://a.example/i) `b`](https://a.example)", `<a href="https://a.example">a b</a>`},
+		{
+			"a link past the hundredth tag keeps its address", strings.Repeat("`a` ", 99) + "[b](https://b.example) [c](https://c.example)",
+			strings.Repeat("<code>a</code> ", 99) + `<a href="https://b.example">b</a> c (https://c.example)`,
+		},
 		{"quotes do not nest", "> a\n> > b", "<blockquote>a\nb</blockquote>"},
 	}
 	for _, tt := range tests {

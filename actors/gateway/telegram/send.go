@@ -69,7 +69,8 @@ func textFields(m chat.Outgoing) fields {
 
 // sendFile sends a picture as a photo unless Telegram refuses its size or shape.
 func (b *bot) sendFile(ctx context.Context, m chat.Outgoing, sent *message) error {
-	if slices.Contains([]string{".jpg", ".jpeg", ".png", ".webp"}, strings.ToLower(filepath.Ext(m.File))) {
+	picture := slices.Contains([]string{".jpg", ".jpeg", ".png", ".webp"}, strings.ToLower(filepath.Ext(m.File)))
+	if info, err := os.Stat(m.File); picture && err == nil && info.Size() <= maxPhoto {
 		err := b.upload(ctx, "sendPhoto", "photo", m, sent)
 		if failure, ok := errors.AsType[chat.Error](err); !ok || failure.Trouble == chat.Unreachable {
 			return err

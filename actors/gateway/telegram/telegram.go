@@ -22,6 +22,9 @@ const (
 	defaultBase = "https://api.telegram.org"
 	maxReply    = 16 << 20
 	maxUpload   = 50 << 20
+	maxPhoto    = 10 << 20
+	// conflictWait keeps the reason on show. A new poll would succeed at once, by ending the other program's.
+	conflictWait = 15 * time.Second
 )
 
 // Service implements chat.Service and chat.FormPairer.
@@ -99,7 +102,8 @@ func (b *bot) post(ctx context.Context, method, contentType string, body io.Read
 	}
 	defer response.Body.Close()
 	answer := reply{Result: result}
-	if err := json.NewDecoder(io.LimitReader(response.Body, maxReply)).Decode(&answer); err != nil {
+	err = json.NewDecoder(io.LimitReader(response.Body, maxReply)).Decode(&answer)
+	if err != nil && response.StatusCode != http.StatusRequestEntityTooLarge { // which the web server in front answers with a page
 		return chat.Unreachable.Errorf("Telegram answered %s, in a form that Kalo cannot read", response.Status)
 	}
 	if answer.OK {
@@ -123,10 +127,15 @@ func (r reply) failure(status int) chat.Error {
 	case status == http.StatusUnauthorized || status == http.StatusNotFound:
 		failure.Trouble, failure.Reason = chat.Expired, "Telegram does not know the bot token; get one from @BotFather"
 	case status == http.StatusConflict:
+		failure.Wait = conflictWait
 		failure.Reason = "another program is reading this bot's messages, or it has a webhook (" + r.Description + ")"
 	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
 	case status == http.StatusForbidden || strings.Contains(said, "chat not found"):
 		failure.Trouble = chat.Held // the user has blocked the bot, or never started it
+	case status == http.StatusRequestEntityTooLarge:
+		failure.Trouble, failure.Reason = chat.Refused, "Telegram takes no file over 50 MB from a bot"
+	case strings.Contains(said, "file is too big"):
+		failure.Trouble, failure.Reason = chat.Refused, "Telegram gives a bot no file over 20 MB; attach it in the web app"
 	case strings.Contains(said, "entit") || strings.Contains(said, "text is empty") || strings.Contains(said, "non-empty"):
 		failure.Trouble = chat.BadMarkup
 	case strings.Contains(said, "too long"):

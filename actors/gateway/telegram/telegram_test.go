@@ -2,6 +2,7 @@ package telegram
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -38,6 +39,7 @@ func TestFailures(t *testing.T) {
 		{"a revoked token needs pairing", telegramtest.Failure{Status: 401}, chat.Expired},
 		{"a blocked bot waits for the user", telegramtest.Failure{Status: 403, Description: "Forbidden: bot was blocked by the user"}, chat.Held},
 		{"a long text is cut", telegramtest.Failure{Status: 400, Description: "Bad Request: message is too long"}, chat.TooLong},
+		{"a file that is too large is not uploaded again", telegramtest.Failure{Status: 413, Description: "Request Entity Too Large"}, chat.Refused},
 		{"another bad request is final", telegramtest.Failure{Status: 400, Description: "Bad Request: PEER_ID_INVALID"}, chat.Refused},
 	}
 	for _, tt := range tests {
@@ -103,5 +105,56 @@ func TestAPictureThatIsRefusedGoesAsADocument(t *testing.T) {
 	_, err := b.Send(t.Context(), chat.Outgoing{To: "1", File: path})
 	if got := fake.Messages(); len(got) != 1 || got[0].Photo || got[0].File != "长图.PNG" || got[0].Text != "pixels" {
 		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestAConflictWithAnotherProgramIsWaitedOut(t *testing.T) {
+	b, fake := newBot(t)
+	fake.Fail("getUpdates", telegramtest.Failure{Status: 409, Description: "Conflict: terminated by other getUpdates request"})
+	got, _ := errors.AsType[chat.Error](b.Listen(t.Context(), &fullDisk{}))
+	if got.Trouble != chat.Unreachable || got.Wait < 10*time.Second || !strings.Contains(got.Reason, "another program") {
+		t.Errorf("got %#v", got)
+	}
+}
+
+func TestAnEditThatChangesNothingSucceeds(t *testing.T) {
+	b, _ := newBot(t)
+	m := chat.Outgoing{To: "1", Text: "Working"}
+	id, err := b.Send(t.Context(), m)
+	if err := errors.Join(err, b.Edit(t.Context(), id, m)); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestAFileTooLargeToFetchNamesTheLimit(t *testing.T) {
+	b, fake := newBot(t)
+	fake.Store("film", strings.Repeat("x", 20<<20+1))
+	_, err := b.Download(t.Context(), chat.Attachment{Ref: "film"})
+	if got, _ := errors.AsType[chat.Error](err); got.Trouble != chat.Refused || !strings.Contains(got.Reason, "20 MB") {
+		t.Errorf("got %#v", err)
+	}
+}
+
+func TestWhatAMessageBecomes(t *testing.T) {
+	type object = telegramtest.Object
+	tests := []struct {
+		name   string
+		fields object
+		want   string // text|quote|files
+	}{
+		{"a reply quotes only what was selected", object{"text": "why?", "reply_to_message": object{"text": "a, b"}, "quote": object{"text": "b"}}, "why?|b|[]"},
+		{"a location is its coordinates", object{"location": object{"latitude": 31.2, "longitude": 121.5}}, "Location (31.2, 121.5)||[]"},
+		{"a round video is a video", object{"video_note": object{"file_id": "v"}}, "||[{video.mp4 v false}]"},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			b, fake := newBot(t)
+			fake.Post(1, tt.fields)
+			disk := &fullDisk{}
+			_ = b.Listen(t.Context(), disk) // it ends with the first message
+			if in := disk.heard[0]; fmt.Sprintf("%s|%s|%v", in.Text, in.Quote, in.Files) != tt.want {
+				t.Errorf("heard %+v, want %s", in, tt.want)
+			}
+		})
 	}
 }
