@@ -50,6 +50,7 @@ func onFeishu(t *testing.T, script func(llmtest.Request) llmtest.Reply) (*harnes
 	k.Setenv("KALO_REFLECT", "false")
 	model := k.Script(script)
 	k.Start()
+	feishu.Police()
 	feishu.Scan("feishu")
 	k.Call("channels.scan", harness.Params{"name": "feishu"}, nil)
 	feishu.AwaitConnection(1)

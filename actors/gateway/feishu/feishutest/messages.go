@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -17,6 +18,9 @@ const (
 	maxRequest = 30 << 10
 	maxTables  = 3 // the lowest of the figures that users report
 	maxUUID    = 50
+	maxImage   = 10 << 20
+	maxFile    = 30 << 20
+	perSecond  = 5 // sends to one user, and edits of one message
 )
 
 var (
@@ -75,6 +79,20 @@ func (s *Server) Store(data []byte) (key string) {
 	return key
 }
 
+// Police has the test fail if the bot sends or edits faster than Feishu allows.
+func (s *Server) Police() { s.lock.Do(func() { s.calls = map[string][]time.Time{} }) }
+
+// pace counts a call that concerns a user or a message.
+func (s *Server) pace(id string) {
+	if s.calls == nil {
+		return
+	}
+	recent := slices.DeleteFunc(s.calls[id], func(t time.Time) bool { return time.Since(t) >= time.Second })
+	if s.calls[id] = append(recent, time.Now()); len(recent) >= perSecond {
+		s.t.Errorf("more than %d calls in a second for %s", perSecond, id)
+	}
+}
+
 func (s *Server) send(r *http.Request) (any, int) {
 	body, _ := io.ReadAll(r.Body)
 	form := gjson.ParseBytes(body)
@@ -82,6 +100,7 @@ func (s *Server) send(r *http.Request) (any, int) {
 	if r.URL.Query().Get("receive_id_type") != "open_id" || !strings.HasPrefix(m.To, "ou_") || len(m.UUID) > maxUUID {
 		return "invalid receive_id or uuid", 230001
 	}
+	s.pace(m.To)
 	i := slices.IndexFunc(s.messages, func(old Message) bool { return m.UUID != "" && old.UUID == m.UUID })
 	if i < 0 {
 		if problem, code := s.fill(&m, body); code != 0 {
@@ -99,6 +118,7 @@ func (s *Server) edit(r *http.Request) (any, int) {
 		return "The message was withdrawn", 230011
 	}
 	m := s.messages[i]
+	s.pace(m.ID)
 	if !gjson.Get(m.content, "config.update_multi").Bool() {
 		return "This message is NOT a card", 230001
 	}
@@ -186,6 +206,9 @@ func (s *Server) upload(sort, typeField string) handler {
 			return "Invalid request param", 234001
 		}
 		defer part.Close()
+		if header.Size > maxFile || sort == "image" && header.Size > maxImage {
+			return "The file size exceed the max value", 234006
+		}
 		data, _ := io.ReadAll(part)
 		key := s.newID(sort)
 		s.files[key] = File{Name: header.Filename, Data: data}

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
+	"time"
 
 	"kalo/internal/awaited"
 )
@@ -44,6 +45,7 @@ type Server struct {
 
 	messages []Message
 	files    map[string]File
+	calls    map[string][]time.Time // the last second's, by user or message; nil unless policed
 }
 
 // New starts a fake.
