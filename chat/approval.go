@@ -1,16 +1,17 @@
 package chat
 
 import (
+	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/aymanbagabas/go-udiff"
-	"golang.org/x/text/width"
 
+	"kalo/actors/slot"
 	"kalo/actors/tool"
+	"kalo/internal/fold"
 	"kalo/internal/terminal"
 	"kalo/internal/toolspec"
 )
@@ -35,9 +36,9 @@ func (a *asking) choices() []string {
 	case a.Question != "":
 		return a.Options
 	case a.Grantable:
-		return []string{"yes", "always", "no"}
+		return []string{slot.Yes, slot.Always, slot.No}
 	default:
-		return []string{"yes", "no"}
+		return []string{slot.Yes, slot.No}
 	}
 }
 
@@ -66,28 +67,20 @@ func (a *asking) decide(answer string) (tool.Decision, bool) {
 	if a.Question == "" {
 		return ReadDecision(answer, a.Approval)
 	}
-	for _, option := range a.Options {
-		if option == answer { // an option may itself be a number
-			return tool.Decision{Approval: a.ID, Allow: true, Reason: answer}, true
-		}
-	}
-	if n, err := strconv.Atoi(width.Narrow.String(answer)); err == nil && n >= 1 && n <= len(a.Options) {
-		answer = a.Options[n-1]
-	}
-	return tool.Decision{Approval: a.ID, Allow: true, Reason: answer}, true
+	return tool.Decision{Approval: a.ID, Allow: true, Reason: slot.Choice(a.Options, answer)}, true
 }
 
 // ReadDecision reads the answer to an approval. It takes a few stray letters
 // for a typo, and anything longer for a reason to refuse.
 func ReadDecision(answer string, a tool.Approval) (d tool.Decision, ok bool) {
 	d.Approval = a.ID
-	switch strings.ToLower(width.Fold.String(answer)) {
-	case "y", "yes", "ok", "好", "行", "可以", "同意", "是":
+	switch cmp.Or(slot.Verdict(answer), fold.String(answer)) {
+	case slot.Yes:
 		d.Allow = true
-	case "a", "all", "always", "都行", "全部":
+	case slot.Always, "a", "all", "都行", "全部":
 		d.Allow, d.Remember = a.Grantable, a.Grantable
 		return d, a.Grantable
-	case "", "n", "no", "不", "否", "不行", "不要":
+	case slot.No, "":
 	default:
 		if len(answer) < 8 && !strings.ContainsFunc(answer, func(r rune) bool { return r == ' ' || r > unicode.MaxASCII }) {
 			return d, false
@@ -106,6 +99,16 @@ func (l layout) approval(a tool.Approval) []string {
 		}
 		return rows
 	}
+	body := arguments(a.Arguments, l.width-2)
+	if diff := proposedEdit(a); diff != "" {
+		body = append(arguments(a.Arguments, l.width-2, "old_text", "new_text"), terminal.Diff(diff, l.width-2)...)
+	}
+	bar := terminal.Yellow.Paint("│ ")
+	return append(l.marked("?", terminal.Yellow, Title(a), terminal.Bold), terminal.Indent(body, bar, bar)...)
+}
+
+// Title names the tool of an approval, and what makes the call risky.
+func Title(a tool.Approval) string {
 	title := a.Tool
 	if a.Risk.Deletes {
 		title += ", which may delete"
@@ -113,12 +116,10 @@ func (l layout) approval(a tool.Approval) []string {
 	if a.Risk.Network {
 		title += ", with the network"
 	}
-	body := arguments(a.Arguments, l.width-2)
-	if diff := proposedEdit(a); diff != "" {
-		body = append(arguments(a.Arguments, l.width-2, "old_text", "new_text"), terminal.Diff(diff, l.width-2)...)
+	if a.Risk.Extends {
+		title += ", for Kalo to run later"
 	}
-	bar := terminal.Yellow.Paint("│ ")
-	return append(l.marked("?", terminal.Yellow, title, terminal.Bold), terminal.Indent(body, bar, bar)...)
+	return title
 }
 
 // proposedEdit has no line numbers, since only the tool knows where the text is.

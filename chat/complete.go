@@ -10,9 +10,8 @@ import (
 	"time"
 	"unicode"
 
-	"golang.org/x/text/width"
-
 	"kalo/internal/command"
+	"kalo/internal/fold"
 	"kalo/internal/walk"
 )
 
@@ -50,12 +49,9 @@ func listFiles(ctx context.Context, workspace string) (found files) {
 	return found
 }
 
-// fold also turns the ／ and ＠ of a Chinese keyboard into / and @.
-func fold(text string) string { return strings.ToLower(width.Fold.String(text)) }
-
 // commandMenu offers a command's name, and then the fixed words of its usage.
 func commandMenu(table command.Table, typed string) (m menu) {
-	name, argument, named := strings.Cut(fold(typed), " ")
+	name, argument, named := strings.Cut(fold.String(typed), " ")
 	m.word = typed[strings.LastIndexByte(typed, ' ')+1:]
 	for _, c := range table.Commands {
 		switch {
@@ -65,7 +61,7 @@ func commandMenu(table command.Table, typed string) (m menu) {
 			m.choices = append(m.choices, choice{"/" + c.Name, c.Help})
 		case named && argument != "" && "/"+c.Name == name && !strings.Contains(c.Usage, " "):
 			for word := range strings.SplitSeq(strings.Trim(c.Usage, "[]"), "|") {
-				if word != strings.ToUpper(word) && strings.HasPrefix(fold(word), argument) {
+				if word != strings.ToUpper(word) && strings.HasPrefix(fold.String(word), argument) {
 					m.choices = append(m.choices, choice{text: word})
 				}
 			}
@@ -89,10 +85,10 @@ func fileMenu(all files, word string) menu {
 		path string
 		rank int
 	}
-	wanted := fold(word)[1:]
+	wanted := fold.String(word)[1:]
 	var matches []ranked
 	for _, file := range all {
-		lower := strings.ToLower(file)
+		lower := fold.String(file)
 		tests := []bool{strings.HasPrefix(path.Base(lower), wanted), strings.Contains(lower, wanted), holdsInOrder(lower, wanted)}
 		if rank := slices.Index(tests, true); rank >= 0 {
 			matches = append(matches, ranked{file, rank})

@@ -10,6 +10,7 @@ import (
 
 	"kalo/actors/session"
 	"kalo/actors/tool"
+	"kalo/internal/fold"
 )
 
 func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
@@ -57,7 +58,7 @@ func (m *model) menuTakes(key string) bool {
 		m.menu.at = (m.menu.at + 1) % n
 	case key == "esc":
 		m.menu = menu{}
-	case key == "tab" || key == "enter" && fold(chosen) != fold(m.menu.word):
+	case key == "tab" || key == "enter" && fold.String(chosen) != fold.String(m.menu.word):
 		m.input.erase(m.menu.word)
 		m.input.InsertString(chosen + " ")
 		m.menu = menu{}
@@ -78,7 +79,7 @@ func (m *model) suggest() tea.Cmd {
 			ctx, workspace := m.ctx, m.workspace()
 			return func() tea.Msg { return listFiles(ctx, workspace) }
 		}
-	case typed == m.input.Value() && strings.HasPrefix(fold(typed), "/"):
+	case typed == m.input.Value() && strings.HasPrefix(fold.String(typed), "/"):
 		m.menu = commandMenu(m.commands, typed)
 	}
 	return nil

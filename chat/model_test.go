@@ -15,6 +15,7 @@ import (
 	"kalo/actors/tool"
 	"kalo/internal/command"
 	"kalo/internal/rpc"
+	"kalo/internal/toolspec"
 )
 
 // recorder is a server that only notes the decisions that reach it.
@@ -104,13 +105,14 @@ func TestCompletion(t *testing.T) {
 		{"a file's own name counts most", "see @ma\t", "see @cmd/main.go "},
 		{"scattered letters will do", "@cmg\r", "@cmd/main.go "},
 		{"a name with a space is quoted", "看＠报\t", `看@"docs/年度 报告.md" `},
+		{"an accent is found as a Mac spells it", "@café\t", "@cafe\u0301.md "},
 		{"an address is no mention", "me@ma\t", "me@ma"},
 		{"a backslash makes Enter a new line", "a\\\rb", "a\nb"},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			m, _ := newTestModel(t)
-			m.files = files{"mail/x", "cmd/main.go", "docs/年度 报告.md"}
+			m.files = files{"mail/x", "cmd/main.go", "docs/年度 报告.md", "cafe\u0301.md"}
 			if typeKeys(m, tt.keys); m.input.Value() != tt.want {
 				t.Errorf("got %q, want %q", m.input.Value(), tt.want)
 			}
@@ -130,5 +132,22 @@ func TestEachLevelShowsMore(t *testing.T) {
 				t.Errorf("at %v, whether %q is shown is %t", level, part, shown)
 			}
 		}
+	}
+}
+
+func TestTheWordsThatAnswerOnAPhoneAnswerHereToo(t *testing.T) {
+	for typed, want := range map[string]tool.Decision{
+		"好的": {Allow: true}, "允许。": {Allow: true}, "Approve": {Allow: true}, "总是": {Allow: true, Remember: true}, "拒绝": {},
+	} {
+		if got, ok := ReadDecision(typed, tool.Approval{Grantable: true}); !ok || got != want {
+			t.Errorf("%s gave %+v, %t", typed, got, ok)
+		}
+	}
+}
+
+func TestAnApprovalSaysWhatKaloWillRunLater(t *testing.T) {
+	rows := layout{Quiet, 80}.approval(tool.Approval{Tool: "create_tool", Risk: toolspec.Risk{Extends: true}})
+	if !strings.Contains(rows[0], "run later") {
+		t.Errorf("got %q", rows)
 	}
 }

@@ -252,7 +252,7 @@ func TestAnEditorsModesAndCommands(t *testing.T) {
 		e.say(command)
 	}
 	wantIn(t, e.wire(), `"currentModeId":"plan"`)
-	wantIn(t, e.said(), "The MCP server tickets-", "The mode is plan.", "/new does not work here", "Stopped.")
+	wantIn(t, e.said(), "The MCP server tickets-", "The mode is plan.", "/new does not work here", "Nothing is running")
 }
 
 func TestAnEditorHearsWhyATurnEnded(t *testing.T) {

@@ -207,7 +207,7 @@ func TestPipedChatIsPlainLines(t *testing.T) {
 		out, err := cmd.Output()
 		lines := strings.Split(strings.TrimSpace(string(out)), "\n")
 		wantLines(t, append(lines[:4:4], lines[len(lines)-1]),
-			"Stopped.", `**Hi**\x1b[2J`, "The mode is plan.", "The mode is default.", "The mode is default.")
+			"Nothing is running in this session.", `**Hi**\x1b[2J`, "The mode is plan.", "The mode is default.", "The mode is default.")
 		wantIn(t, stderr.String(), "no provider", "1 failed")
 		if _, written := os.Stat(k.InProject("a")); err == nil || written == nil || strings.Contains(stderr.String(), "write_file") {
 			t.Errorf("exit: %v; the file: %v; stderr: %s", err, written, &stderr)

@@ -111,6 +111,7 @@ func TestACommandIsListedAndRunOnlyAtItsInterfaces(t *testing.T) {
 func TestStopEndsTheWorkThatIsNamed(t *testing.T) {
 	tests := []struct{ name, text, stopped, said string }{
 		{"alone, it only names other work", "/stop", "", "`build-1`"},
+		{"alone, it does not claim to have stopped an idle session", "/stop", "", "Nothing is running in this session"},
 		{"a whole id beats a longer one", "/stop build-1", "build-1", "Stopped job"},
 		{"the start of an id will do", "/stop tra", "train", "Stopped job"},
 		{"an unclear id stops nothing", "/stop build", "", "2 things match"},

@@ -63,13 +63,7 @@ func decide(ctx context.Context, cmd *cobra.Command, a tool.Approval) (tool.Deci
 }
 
 func describeCall(a tool.Approval) string {
-	text := a.Tool
-	if a.Risk.Deletes {
-		text += ", which may delete"
-	}
-	if a.Risk.Network {
-		text += ", with the network"
-	}
+	text := chat.Title(a)
 	var arguments map[string]any
 	_ = json.Unmarshal(a.Arguments, &arguments) // checked before anyone is asked
 	for _, name := range slices.Sorted(maps.Keys(arguments)) {

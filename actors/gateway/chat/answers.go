@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/text/width"
-
+	"kalo/actors/slot"
 	"kalo/actors/tool"
+	"kalo/internal/clip"
 	"kalo/internal/fault"
 )
 
@@ -22,7 +22,7 @@ func (l *link) answer(r route) (routed, bool) {
 	if in.Button != "" {
 		tag, choice, _ := strings.Cut(in.Button, ":")
 		if i := slices.IndexFunc(open, func(a ask) bool { return a.tag() == tag }); i >= 0 {
-			return l.decide(open[i], choice), true
+			return l.decide(open[i], open[i].pressed(choice)), true
 		}
 		return routed{Failure: l.tooLate()}, true
 	}
@@ -40,7 +40,7 @@ func (l *link) answer(r route) (routed, bool) {
 		if a.Question {
 			return a.Session != r.Session
 		}
-		return verdictOf(in.Text) == ""
+		return slot.Verdict(in.Text) == ""
 	})
 	switch len(fitting) {
 	case 0:
@@ -49,39 +49,32 @@ func (l *link) answer(r route) (routed, bool) {
 		return l.decide(fitting[0], in.Text), true
 	}
 	return routed{Failure: l.words("Several are waiting. Say which, as in: #%d %s", "有多项在等待，请带上编号，例如：#%d %s",
-		fitting[0].Number, brief(in.Text, labelRunes))}, true
+		fitting[0].Number, clip.Line(in.Text, labelRunes))}, true
+}
+
+// pressed returns the answer that a button's choice stands for.
+func (a ask) pressed(choice string) string {
+	if n, err := strconv.Atoi(choice); err == nil && n >= 1 && n <= len(a.Options) {
+		return a.Options[n-1]
+	}
+	return choice
 }
 
 func (l *link) tooLate() string {
 	return l.words("That is no longer waiting.", "这一项已不再等待。")
 }
 
-// verdictOf reads a message that is only a yes or a no.
-func verdictOf(text string) string {
-	switch strings.ToLower(strings.Trim(width.Fold.String(text), " .!。\n")) {
-	case "y", "yes", "ok", "allow", "approve", "是", "好", "好的", "行", "可以", "同意", "允许", "批准":
-		return allow
-	case "always", "总是", "始终允许":
-		return always
-	case "n", "no", "deny", "否", "不", "不要", "不行", "拒绝":
-		return deny
-	}
-	return ""
-}
-
 func (l *link) decide(a ask, text string) routed {
 	d, how := tool.Decision{Approval: a.Approval}, l.words("Denied", "已拒绝")
-	switch verdict := verdictOf(text); {
+	switch verdict := slot.Verdict(text); {
 	case strings.TrimSpace(text) == "":
 		return routed{Failure: l.howToAnswer(a)}
 	case a.Question:
-		if n, err := strconv.Atoi(width.Fold.String(text)); err == nil && n >= 1 && n <= len(a.Options) {
-			text = a.Options[n-1]
-		}
-		d.Allow, d.Reason, how = true, text, l.words("Answered: %s", "已回答：%s", brief(text, labelRunes))
-	case verdict == always && a.Grantable:
+		text = slot.Choice(a.Options, text)
+		d.Allow, d.Reason, how = true, text, l.words("Answered: %s", "已回答：%s", clip.Line(text, labelRunes))
+	case verdict == slot.Always && a.Grantable:
 		d.Allow, d.Remember, how = true, true, l.words("Allowed for this session", "本会话内已允许")
-	case verdict == allow || verdict == always:
+	case verdict == slot.Yes || verdict == slot.Always:
 		d.Allow, how = true, l.words("Allowed", "已允许")
 	case verdict == "":
 		d.Reason = text

@@ -5,35 +5,18 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
-	"unicode"
-
-	"github.com/tidwall/gjson"
 
 	"kalo/actors"
-	"kalo/actors/tool"
+	"kalo/actors/slot"
+	"kalo/internal/clip"
 )
 
 const (
 	maxAsks    = 50
 	maxButtons = 8
 	labelRunes = 40
-
-	allow  = "yes"
-	always = "always"
-	deny   = "no"
 )
-
-// request is an approval or a question, put into words.
-type request struct {
-	Approval  string   `json:"approval"`
-	Question  bool     `json:"question,omitempty"`
-	Options   []string `json:"options,omitempty"`
-	Grantable bool     `json:"grantable,omitempty"`
-	Summary   string   `json:"summary"`
-	Letters   []letter `json:"letters,omitempty"`
-}
 
 // ask is a request that one user has been sent.
 type ask struct {
@@ -81,7 +64,7 @@ func (c *channel) ask(s *actors.Step, user string, at sighting, pushes ...string
 	last := &letters[len(letters)-1]
 	head := fmt.Sprintf("✋ #%d", a.Number)
 	if at.Session != c.Seats[user].Session {
-		head += " · " + brief(cmp.Or(at.Title, at.Session), labelRunes)
+		head += " · " + clip.Line(cmp.Or(at.Title, at.Session), labelRunes)
 	}
 	last.Text = head + "\n\n" + last.Text + "\n\n" + c.link.howToAnswer(a)
 	last.Ask, last.Pushes, last.Session = a.Number, pushes, at.Session
@@ -114,14 +97,14 @@ func (l *link) buttons(a ask) (buttons []Button) {
 	add := func(label, choice string) { buttons = append(buttons, Button{label, a.tag() + ":" + choice}) }
 	if a.Question {
 		for i, option := range a.Options[:min(len(a.Options), maxButtons)] {
-			add(brief(option, labelRunes), strconv.Itoa(i+1))
+			add(clip.Line(option, labelRunes), strconv.Itoa(i+1))
 		}
 		return buttons
 	}
-	if add(l.words("Allow", "同意"), allow); a.Grantable {
-		add(l.words("Always", "总是"), always)
+	if add(l.words("Allow", "同意"), slot.Yes); a.Grantable {
+		add(l.words("Always", "总是"), slot.Always)
 	}
-	add(l.words("Deny", "拒绝"), deny)
+	add(l.words("Deny", "拒绝"), slot.No)
 	return buttons
 }
 
@@ -163,53 +146,4 @@ func (c *channel) close(s *actors.Step, a ask, how string) bool {
 	}
 	c.post(s, letter{To: a.To, Edit: a.Message, Plain: true, Text: fmt.Sprintf("#%d · %s\n%s", a.Number, how, a.Summary)})
 	return true
-}
-
-// request shows a call whole: nothing is approved unseen.
-func (l *link) request(a tool.Approval) *request {
-	r := &request{Approval: a.ID, Question: a.Question != "", Options: a.Options, Grantable: a.Grantable}
-	var text strings.Builder
-	if r.Question {
-		text.WriteString(a.Question + "\n")
-		for i, option := range a.Options {
-			fmt.Fprintf(&text, "\n%d. %s", i+1, option)
-		}
-		r.Summary = a.Question
-	} else {
-		text.WriteString(l.words("Allow `%s`?%s\n", "允许 `%s` 吗？%s\n", a.Tool, l.warnings(a)))
-		var arguments []string
-		for name, value := range gjson.ParseBytes(a.Arguments).ForEach {
-			arguments = append(arguments, name.Str+": "+cmp.Or(value.Str, value.Raw))
-		}
-		text.WriteString(fenced(reveal(strings.Join(arguments, "\n"))))
-		r.Summary = a.Tool + " " + strings.Join(arguments, " ")
-	}
-	r.Summary, r.Letters = brief(l.mask(reveal(r.Summary)), 200), l.compose(text.String())
-	return r
-}
-
-func (l *link) warnings(a tool.Approval) (text string) {
-	if a.Risk.Deletes {
-		text += l.words(" It deletes.", "它会删除内容。")
-	}
-	if a.Risk.Network {
-		text += l.words(" It uses the network.", "它会联网。")
-	}
-	if a.Risk.Extends {
-		text += l.words(" Kalo will run it later.", "Kalo 之后会自行运行它。")
-	}
-	return text
-}
-
-// reveal spells out the characters that could hide a part of a command.
-func reveal(text string) string {
-	var shown strings.Builder
-	for _, r := range text {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Cf, r)) {
-			fmt.Fprintf(&shown, `\u%04x`, r)
-		} else {
-			shown.WriteRune(r)
-		}
-	}
-	return shown.String()
 }

@@ -8,6 +8,7 @@ import (
 
 	"kalo/actors"
 	"kalo/actors/gateway"
+	"kalo/internal/clip"
 )
 
 const (
@@ -83,7 +84,7 @@ func (c *channel) post(s *actors.Step, l letter) {
 	if l.Text = c.link.mask(l.Text); l.File != "" {
 		l.Summary, l.Parts = "📎 "+filepath.Base(l.File), []string{""}
 	} else {
-		l.Summary, l.Parts = brief(l.Text, 80), split(l.Text, c.link.Limits.Text, c.link.Limits.size)
+		l.Summary, l.Parts = clip.Line(l.Text, 80), split(l.Text, c.link.Limits.Text, c.link.Limits.size)
 	}
 	if len(l.Parts) == 0 {
 		return

@@ -2,8 +2,6 @@ package chat
 
 import (
 	"cmp"
-	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -12,12 +10,12 @@ import (
 
 	"kalo/actors"
 	"kalo/actors/session"
+	"kalo/internal/clip"
 )
 
 const (
-	shownSteps  = 6
-	stepRunes   = 60
-	typingEvery = 5 * time.Second
+	shownSteps = 6
+	stepRunes  = 60
 )
 
 // turn is a running turn, and the one message that shows a user its progress.
@@ -41,10 +39,7 @@ type turn struct {
 	Refused  bool      `json:"refused,omitempty"`
 }
 
-type (
-	repaint struct{}
-	typing  struct{ Users []string }
-)
+type repaint struct{}
 
 func (t *turn) id() string { return digest(t.seat, t.To, t.Began.UnixNano()) }
 
@@ -155,41 +150,6 @@ func (c *channel) painted(s *actors.Step, t *turn, text string, m sent) {
 // leave is done with the message. A turn that still runs gets another.
 func (t *turn) leave() { t.Message, t.Messages, t.Edits, t.Shown = "", t.Messages+1, 0, "" }
 
-func (c *channel) showTyping(s *actors.Step) {
-	var users []string
-	if _, ok := c.link.open().(Typist); ok && c.Expired == "" {
-		for _, t := range c.Turns {
-			if t.Outcome == "" && !t.Waiting && !slices.Contains(users, t.To) {
-				users = append(users, t.To)
-			}
-		}
-	}
-	if slices.Equal(users, c.Typing) {
-		return
-	}
-	if c.Typing = users; len(users) == 0 {
-		s.Cancel(typing{})
-	} else {
-		s.Start(typing{users})
-	}
-}
-
-// showTyping goes on until it is cancelled.
-func (l *link) showTyping(ctx context.Context, t typing) (actors.Message, error) {
-	for {
-		if typist, ok := l.open().(Typist); ok {
-			for _, user := range t.Users {
-				attempt, cancel := context.WithTimeout(ctx, typingEvery)
-				_ = typist.Typing(attempt, user) // a courtesy
-				cancel()
-			}
-		}
-		if err := Sleep(ctx, typingEvery); err != nil {
-			return nil, err
-		}
-	}
-}
-
 // stepsOf names each call in a line by its tool, and what it works on.
 func (l *link) stepsOf(line session.Line) (steps []string) {
 	for _, call := range line.Calls {
@@ -197,16 +157,7 @@ func (l *link) stepsOf(line session.Line) (steps []string) {
 		for _, value := range gjson.GetManyBytes(call.Arguments, "command", "path", "url", "query", "pattern", "action") {
 			subject = cmp.Or(subject, value.Str)
 		}
-		steps = append(steps, brief(l.mask(call.Tool+" "+subject), stepRunes))
+		steps = append(steps, clip.Line(l.mask(call.Tool+" "+subject), stepRunes))
 	}
 	return steps
-}
-
-// brief returns the start of a text, on one line.
-func brief(text string, runes int) string {
-	text = strings.Join(strings.Fields(text), " ")
-	if start := fmt.Sprintf("%.*s", runes, text); start != text {
-		return start + "…"
-	}
-	return text
 }

@@ -23,19 +23,6 @@ func (l Limits) size(text string) int {
 	return l.Measure(text)
 }
 
-// fenced returns text as a code block that nothing in it can close.
-func fenced(text string) string {
-	longest, run := 2, 0
-	for _, r := range text {
-		if run++; r != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	mark := strings.Repeat("`", longest+1)
-	return mark + "\n" + text + "\n" + mark
-}
-
 // fence is an open code block: the line that opened it, and what would close it.
 type fence struct{ opener, closer string }
 

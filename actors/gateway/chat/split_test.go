@@ -7,6 +7,8 @@ import (
 	"testing"
 	"unicode"
 	"unicode/utf8"
+
+	"kalo/internal/prose"
 )
 
 func TestSplit(t *testing.T) {
@@ -70,7 +72,7 @@ func checkSplit(t *testing.T, text string, limit int) {
 }
 
 func TestNothingInACallCanHideOrLeaveItsBlock(t *testing.T) {
-	if got, want := fenced(reveal("a\u202e\r\n```")), "````\na\\u202e\\u000d\n```\n````"; got != want {
+	if got, want := prose.Fenced(reveal("a\u202e\r\n```")), "````\na\\u202e\\u000d\n```\n````"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
