@@ -134,5 +134,8 @@ func goalStatus(p peeked) string {
 	if len(reasons) > 0 {
 		text += " The last reason: " + reasons[len(reasons)-1]
 	}
-	return fmt.Sprintf("%s\n\nJudges have spent %v.", text, p.Judged)
+	if p.Judged.Calls > 0 {
+		text += fmt.Sprintf("\n\nJudges have spent %v.", p.Judged)
+	}
+	return text
 }

@@ -199,7 +199,7 @@ func (d *Desk) debugSearch(_ context.Context, in command.Invocation) (command.Re
 		return command.Reply{}, fault.Invalid.Errorf("say what to look for: /debug-search QUESTION")
 	}
 	found, err := d.ask(in.Args)
-	reply := say("Looked for %s in %d notes, and %d match.\n", command.Code(strings.Join(found.Terms, " | ")), found.Searched, found.Matching)
+	reply := say("Notes that match %s: %d of %d.\n", command.Code(strings.Join(found.Terms, " | ")), found.Matching, found.Searched)
 	groups := byNote(found.Hits)
 	sources := len(sourcesAmong(groups))
 	for i, hits := range groups[:min(len(groups), 2*maxSources)] {

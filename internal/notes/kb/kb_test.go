@@ -68,7 +68,7 @@ func TestCommands(t *testing.T) {
 	c.send("/kb remember 房租每月五号交", "inbox/房租每月五号交.md")
 	c.send("/kb APPEND last 押金两个月", "Added to")
 	c.call(`{"action":"read","path":"房租每月五号交"}`, "status: seed\n---\n房租每月五号交\n\n押金两个月\n")
-	c.send("/debug-search 押金是多少", "押金` in 1 notes, and 1 match.\n\n1. `inbox/房租每月五号交.md` scores")
+	c.send("/debug-search 押金是多少", "押金`: 1 of 1.\n\n1. `inbox/房租每月五号交.md` scores")
 	c.send("/debug-search 房租", "title 6.00 + 2 in text")
 
 	c.send("/kb new ../x", "error: ")
