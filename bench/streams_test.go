@@ -104,7 +104,9 @@ type chorus struct {
 }
 
 func (c *chorus) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	var request struct{ Messages []openai.ChatCompletionMessage }
+	var request struct {
+		Messages []openai.ChatCompletionMessage
+	}
 	if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
