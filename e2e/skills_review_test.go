@@ -63,3 +63,17 @@ func TestASkillThatACommandWritesWaitsForReview(t *testing.T) {
 		})
 	}
 }
+
+func TestAHeldSkillIsToldOfAndPassedInAChatApp(t *testing.T) {
+	k, bot := withTelegram(t)
+	k.Script(harness.Rules(`Install => call bash {"command":"mkdir -p .agents/skills; cp page.txt .agents/skills/budget.md"}`))
+	harness.WriteFile(t, k.InProject("page.txt"), budgetSkill)
+	k.Start("--mode", "bypass")
+	for _, step := range [][2]string{{"Install", "/skill show budget"}, {"/skill show budget", "Sums a month"}, {"/skill pass budget", "Passed"}} {
+		bot.Say(telegramOwner, step[0])
+		bot.Await(step[1])
+	}
+	if list := k.Run("skills", "list").Stdout; !strings.Contains(list, "budget\tproject\tready") {
+		t.Errorf("the list is:\n%s", list)
+	}
+}
