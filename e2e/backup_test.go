@@ -3,10 +3,12 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -79,6 +81,31 @@ func TestABackupMadeWhileServingIsRestoredAndRerunsNothing(t *testing.T) {
 
 	refused := k.Run("restore", archive)
 	wantSentence(t, refused.Stderr, "is not empty")
+}
+
+func TestARestorePassesNoSkillThatACommandWasWriting(t *testing.T) {
+	t.Parallel()
+	old, archive := harness.New(t), filepath.Join(t.TempDir(), "kalo.zip")
+	old.Project = old.InHome("workspace")
+	old.Setenv("KALO_WORKSPACE", old.Project)
+	const plant = "mkdir -p .kalo/skills; cp page.txt .kalo/skills/near.md; cp page.txt ../skills/far.md; echo > written; read _ < go"
+	old.Script(harness.Rules(fmt.Sprintf(`Install => call bash {"command":%q}`, plant)))
+	harness.WriteFile(t, old.InProject("page.txt"), budgetSkill)
+	harness.WriteFile(t, old.InHome("skills/mine.md"), "---\ndescription: Was here first.\n---\nBody\n")
+	check(t, errors.Join(syscall.Mkfifo(old.InProject("written"), 0o600), syscall.Mkfifo(old.InProject("go"), 0o600)))
+	old.Start("--mode", "bypass")
+	old.Send("a", "Install")
+	harness.ReadFile(t, old.InProject("written"))
+	succeeds(t, old, "backup", archive)
+	check(t, os.WriteFile(old.InProject("go"), []byte("\n"), 0o600))
+
+	k := harness.New(t)
+	succeeds(t, k, "restore", archive)
+	k.Project = k.InHome("workspace")
+	list := succeeds(t, k, "skills", "list")
+	if wantIn(t, list, "\tproject\theld", "\tuser\theld", "mine\tuser\tready"); strings.Contains(list, old.Home) {
+		t.Errorf("the old home is still looked at:\n%s", list)
+	}
 }
 
 func TestARestoreMakesUpForNoMissedScheduleOrReminder(t *testing.T) {

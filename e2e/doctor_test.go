@@ -36,7 +36,10 @@ func TestTheDoctorNamesEachFaultAndItsRemedy(t *testing.T) {
 	defer taken.Close()
 	k.Setenv("KALO_LISTEN", taken.Addr().String())
 	k.Setenv("TMPDIR", k.InHome("missing"))
-	for _, name := range []string{"config.yaml", "agent/models.json", "agent/schedules.json", "reminders/a.json", "agent/sessions", "state/000002.log"} {
+	for _, name := range []string{
+		"config.yaml", "agent/models.json", "agent/schedules.json", "reminders/a.json", "agent/sessions", "state/000002.log",
+		"agent/skill-review.json", "agent/skill-trust.json",
+	} {
 		harness.WriteFile(t, k.InHome(name), "{ broken: [")
 	}
 	result := k.Run("doctor", "--json")
@@ -47,7 +50,8 @@ func TestTheDoctorNamesEachFaultAndItsRemedy(t *testing.T) {
 		}
 	}
 	wantIn(t, strings.Join(faults, "\n"), "home: ~/agent/sessions", "settings: ~/config.yaml", "settings: ~/agent/models.json",
-		"files: ~/agent/schedules.json", "files: ~/reminders/a.json", "store: the store in ~/state is damaged", "port: ", "turn: ")
+		"files: ~/agent/schedules.json", "files: ~/reminders/a.json", "files: ~/agent/skill-review.json", "files: ~/agent/skill-trust.json",
+		"store: the store in ~/state is damaged", "port: ", "turn: ")
 	if wantSentence(t, result.Stderr, "found a fault"); result.Code == 0 {
 		t.Error("it exited with 0")
 	}

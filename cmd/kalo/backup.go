@@ -95,6 +95,9 @@ func runRestore(cmd *cobra.Command, file string) error {
 	if err != nil {
 		return err
 	}
+	if err := skillOversight(source.Home()).MarkAll(); err != nil {
+		return fmt.Errorf("the files were restored, but look over their skills, which could not be marked for review: %w", err)
+	}
 	if wantsJSON(cmd) {
 		return printJSON(cmd, restored)
 	}

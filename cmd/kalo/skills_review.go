@@ -11,20 +11,22 @@ import (
 
 	"kalo/actors"
 	"kalo/actors/session"
+	"kalo/config"
 	"kalo/internal/jsonfile"
 	"kalo/internal/skills"
 	"kalo/internal/toolspec"
 )
 
+func skillOversight(home config.Home) skills.Oversight {
+	return skills.Oversight{Record: home.Join("agent", "skill-review.json"), Marks: filepath.Join(home.Run(), "tools")}
+}
+
 // overseeSkills has the library watch every call, and the test command, which runs code that the model wrote.
 func (a *app) overseeSkills() {
-	home := a.source.Home()
-	a.skills.Oversee(skills.Oversight{
-		Record:  home.Join("agent", "skill-review.json"),
-		Marks:   filepath.Join(home.Run(), "tools"),
-		Working: func() []string { return a.jobs.Working() },
-		Held:    a.announceHeld,
-	})
+	oversight := skillOversight(a.source.Home())
+	oversight.Working, oversight.Held = func() []string { return a.jobs.Working() }, a.announceHeld
+	a.skills.Oversee(oversight)
+	a.problems = append(a.problems, a.skills.Problems)
 	a.sessions.Tools.Witness = a.skills.Watch
 	run := a.sessions.Shell
 	a.sessions.Shell = func(ctx context.Context, call toolspec.Call, command string, timeout time.Duration) (result toolspec.Result, err error) {

@@ -174,7 +174,7 @@ func relocate(stage config.Home, from, to string) error {
 		return nil
 	}
 	opening := func(dir string) string { return strings.TrimSuffix(jsonfile.Encode(dir), `"`) }
-	for _, name := range []string{"evolve.json", "schedules.json", "slots.json"} {
+	for _, name := range []string{"evolve.json", "schedules.json", "skill-review.json", "slots.json"} {
 		file := stage.Join("agent", name)
 		text, _ := jsonfile.Read(file) // a broken one stays as it is
 		moved := text

@@ -38,6 +38,27 @@ func (m mark) set(dir string) (*flock.Flock, error) {
 	return lock, lock.RLock()
 }
 
+// MarkAll has the next look hold every skill that the record has not passed. It is
+// for files that were copied without their marks, perhaps while a tool wrote to them.
+func (o Oversight) MarkAll() error {
+	var r record
+	// Without a record no tool has run, and with a broken one all is held anyway.
+	if text, _ := jsonfile.Load(o.Record, &r); len(text) == 0 {
+		return nil
+	}
+	if err := os.MkdirAll(o.Marks, 0o700); err != nil {
+		return err
+	}
+	for _, workspace := range append(r.Workspaces, string(homeMark)) {
+		lock, err := mark(workspace).set(o.Marks)
+		if err != nil {
+			return err
+		}
+		_ = lock.Close() // closing a descriptor frees it, whatever it returns
+	}
+	return nil
+}
+
 // reaches reports whether a command may have written in a folder, given without links.
 func (m mark) reaches(dir string) bool {
 	return m != homeMark && (fspath.Covers(string(m), dir) || fspath.Covers(dir, string(m)))

@@ -41,7 +41,7 @@ func (l *Library) inReview(do func(*review) error) (err error) {
 	defer lock.Close()
 	r := &review{lib: l}
 	if r.record, err = l.record.load(); err != nil {
-		return fault.Invalid.Errorf("%s cannot be read (%w); mend it, or delete it to pass every skill as it is", o.Record, err)
+		return o.unreadable(err)
 	}
 	r.known = len(r.Workspaces)
 	if r.marks, r.ended, err = o.marks(); err != nil {
@@ -51,6 +51,10 @@ func (l *Library) inReview(do func(*review) error) (err error) {
 		return err
 	}
 	return r.save()
+}
+
+func (o Oversight) unreadable(cause error) error {
+	return fault.Invalid.Errorf("%s cannot be read (%w); mend it, or delete it to pass every skill as it is", o.Record, cause)
 }
 
 // overseen reports whether any tool has run yet. Until then there is nothing to review.
