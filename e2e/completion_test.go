@@ -29,6 +29,7 @@ func TestTheShellIsOfferedWhatThisHomeHas(t *testing.T) {
 	wantOffered("serve --model ", info.Model)
 	wantOffered("--mode ", "acceptEdits\n")
 	wantOffered("rpc ", "session.send\n")
+	wantOffered("market probe ", "treasury_yield\n")
 	wantOffered("service ", "uninstall\t")
 	wantOffered("evolve run ", ":16\n") // folders only
 	wantOffered("open ", ":4\n")        // not even files

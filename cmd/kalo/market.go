@@ -59,6 +59,9 @@ func marketCommand() *cobra.Command {
 	for _, verb := range market.Verbs() {
 		words := strings.Fields(verb.Name)
 		cmd := &cobra.Command{Use: strings.TrimSpace(words[len(words)-1] + " " + verb.Arguments), Short: verb.Summary}
+		if cmd.ValidArgsFunction = cobra.NoFileCompletions; strings.Contains(verb.Arguments, "SOURCE") {
+			cmd.ValidArgsFunction = completeWith(marketSourceChoices)
+		}
 		request := verb.Bind(cmd.Flags())
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
 			if err := verb.Fill(request, args); err != nil {

@@ -12,7 +12,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"kalo/internal/market"
+	"kalo/internal/market/source"
 )
 
 func showHealth(out io.Writer, h market.MarketHealth) error {
@@ -82,4 +85,15 @@ func showSource(out io.Writer, description json.RawMessage) error {
 	err := json.Indent(&text, description, "", "  ")
 	fmt.Fprintln(out, strings.ReplaceAll(text.String(), `\u0026`, "&"))
 	return err
+}
+
+func marketSourceChoices(cmd *cobra.Command) (choices []cobra.Completion, err error) {
+	if cmd.Flags().NArg() > 0 {
+		return nil, nil
+	}
+	catalog, err := source.BuiltIn()
+	for _, s := range catalog.Sources {
+		choices = append(choices, s.ID)
+	}
+	return choices, err
 }
