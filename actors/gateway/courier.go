@@ -111,8 +111,10 @@ func (v *Service) push(ctx context.Context, _ string, p push) (actors.Message, e
 
 	defer v.changed()
 	delivery, result := v.judge(entry.Deliveries[p.Channel], failure)
-	if err := v.Inbox.record(entry.ID, p.Channel, delivery); err != nil {
-		return nil, err
+	if delivery != entry.Deliveries[p.Channel] { // a long outage says the same every time
+		if err := v.Inbox.record(entry.ID, p.Channel, delivery); err != nil {
+			return nil, err
+		}
 	}
 	if result.Failed && p.Failures >= fairChance {
 		return result, v.giveUp(p.Channel, delivery.Reason)
