@@ -111,7 +111,6 @@ func TestACommandIsListedAndRunOnlyAtItsInterfaces(t *testing.T) {
 func TestStopEndsTheWorkThatIsNamed(t *testing.T) {
 	tests := []struct{ name, text, stopped, said string }{
 		{"alone, it only names other work", "/stop", "", "`build-1`"},
-		{"alone, it does not claim to have stopped an idle session", "/stop", "", "Nothing is running in this session"},
 		{"a whole id beats a longer one", "/stop build-1", "build-1", "Stopped job"},
 		{"the start of an id will do", "/stop tra", "train", "Stopped job"},
 		{"an unclear id stops nothing", "/stop build", "", "2 things match"},
@@ -168,5 +167,16 @@ func TestOnlyADeliveredFileCanBeFetched(t *testing.T) {
 	hear(t, c, "/give")
 	if got, err := c.offered.read(t.Context(), file); err != nil || string(got.Data) != "hello" {
 		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestStopClaimsNothingWhereNothingRuns(t *testing.T) {
+	c := newCore(t)
+	before := hear(t, c, "/stop")
+	say(t, c, "a", "", "/mode plan")
+	for _, got := range []Receipt{before, hear(t, c, "/stop")} {
+		if got.Reply != "Nothing is running in this session." {
+			t.Errorf("got %+v", got)
+		}
 	}
 }

@@ -8,7 +8,7 @@ const tour: { type: string; shows: string; terminalOnly?: boolean }[] = JSON.par
 );
 
 test("every slash command works in the composer, or says where it does", async () => {
-  const { page, kalo, model, composer, send, sees, idle } = await openApp();
+  const { page, kalo, model, send, sees } = await openApp();
   const { commands } = await kalo.call("commands.list", { interface: "terminal" });
   expect(tour.map((use) => use.type.split(" ")[0])).toEqual(expect.arrayContaining(commands.map((c) => `/${c.name}`)));
   void (async () => {
@@ -18,13 +18,14 @@ test("every slash command works in the composer, or says where it does", async (
   await send("hello");
   await sees("Bonjour");
 
+  // Finding by role and clicking as a person does would take most of this long test's time.
+  const [idle, dismissals] = [page.locator("[aria-label=Send]"), page.locator("[aria-label=Dismiss]")];
   for (const use of tour) {
-    await idle();
+    await idle.waitFor();
     let shows = use.terminalOnly ? "works only in: terminal" : use.shows;
     if (use.type === "/reflect") shows = "switched off"; // as it is in every browser test
     const times = async () => (await page.locator("body").innerText()).split(shows).length - 1;
-    await composer.fill("");
-    for (const dismiss of await page.getByRole("button", { name: "Dismiss", exact: true }).all()) await dismiss.click();
+    await dismissals.evaluateAll((all: HTMLElement[]) => all.forEach((dismiss) => dismiss.click()));
     const [before, address] = [await times(), page.url()];
     await send(`${use.type} `); // the space closes the list of commands
     // The page goes to the session, in place of saying so.
