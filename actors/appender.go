@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"kalo/internal/linefile"
@@ -21,10 +20,9 @@ const (
 
 // appender carries committed lines to their files, and then deletes them from the store.
 type appender struct {
-	sys    *System
-	nudged signal
-	// from is below every pending line. Scans start there to skip tombstones.
-	from atomic.Uint64
+	sys     *System
+	nudged  signal
+	backlog backlog
 
 	mu sync.Mutex
 	// written holds the files whose last append succeeded in this run. Any other
@@ -34,11 +32,11 @@ type appender struct {
 
 // Unwritten returns the committed lines that may not have reached a file yet.
 // Call it before reading the file, and no line is missed.
-func (s *System) Unwritten(file string) (texts [][]byte) {
-	for _, line := range s.appender.pending() {
-		if line.Name == file {
-			texts = append(texts, line.Body)
-		}
+func (s *System) Unwritten(file string) [][]byte { return textsOf(s.appender.backlog.of(file)) }
+
+func textsOf(lines []persistence.Line) (texts [][]byte) {
+	for _, line := range lines {
+		texts = append(texts, line.Body)
 	}
 	return texts
 }
@@ -75,33 +73,23 @@ func (a *appender) run(ctx context.Context) {
 	}
 }
 
-func (a *appender) pending() (lines []persistence.Line) {
-	_ = a.sys.store.View(func(v persistence.View) { lines = v.Lines(a.from.Load()) }) // none in a closed store
-	return lines
-}
-
 func (a *appender) flush() (failure error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	lines := a.pending()
-	if len(lines) == 0 {
+	pending := a.backlog.all()
+	if len(pending) == 0 {
 		return nil
 	}
-	byFile := map[string][][]byte{}
-	for _, line := range lines {
-		byFile[line.Name] = append(byFile[line.Name], line.Body)
+	for file, lines := range pending {
+		if err := a.write(file, lines); err != nil {
+			failure = cmp.Or(failure, err)
+			delete(pending, file)
+		}
 	}
-	for file, texts := range byFile {
-		failure = cmp.Or(failure, a.write(file, texts))
-	}
-
-	from := lines[len(lines)-1].Number + 1
 	err := a.sys.commit(func(tx txn) error {
-		for _, line := range lines {
-			if a.written[line.Name] {
+		for _, lines := range pending {
+			for _, line := range lines {
 				tx.DeleteLine(line.Number)
-			} else {
-				from = min(from, line.Number)
 			}
 		}
 		return nil
@@ -110,11 +98,11 @@ func (a *appender) flush() (failure error) {
 		clear(a.written)
 		return err
 	}
-	a.from.Store(from)
+	a.backlog.drop(pending)
 	return failure
 }
 
-func (a *appender) write(file string, texts [][]byte) error {
+func (a *appender) write(file string, lines []persistence.Line) error {
 	add := linefile.AppendMissing
 	if a.written[file] {
 		add = linefile.Append
@@ -123,7 +111,7 @@ func (a *appender) write(file string, texts [][]byte) error {
 	if !filepath.IsAbs(file) {
 		path = filepath.Join(a.sys.opts.Dir, file)
 	}
-	err := add(path, texts)
+	err := add(path, textsOf(lines))
 	if a.written[file] = err == nil; err != nil {
 		return fmt.Errorf("%w; the new lines are kept, and will be written once that is mended", err)
 	}

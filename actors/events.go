@@ -2,6 +2,7 @@ package actors
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 
@@ -44,12 +45,19 @@ type liveEvent struct {
 }
 
 type watchers struct {
-	mu  sync.Mutex
-	all map[*Watcher]bool
+	store *persistence.Store
 
-	// These are set while there is a watcher.
-	store  *persistence.Store
-	sifted uint64 // the last stored event that nudge has seen
+	mu       sync.Mutex
+	byPrefix map[string][]*Watcher
+	sifted   uint64 // the last stored event that nudge has seen, while there is a watcher
+}
+
+// of returns the watchers of an actor, at a cost that does not grow with the others.
+func (ws *watchers) of(actor string) (found []*Watcher) {
+	for end := range len(actor) + 1 {
+		found = append(found, ws.byPrefix[actor[:end]]...)
+	}
+	return found
 }
 
 // Subscribe returns a Watcher, which the caller must close.
@@ -67,10 +75,11 @@ func (s *System) Subscribe(sub rpc.Subscription) (rpc.Stream, error) {
 	}
 	s.watchers.mu.Lock()
 	defer s.watchers.mu.Unlock()
-	if len(s.watchers.all) == 0 {
-		s.watchers.store, s.watchers.sifted = s.store, s.seq()
+	if len(s.watchers.byPrefix) == 0 {
+		s.watchers.sifted = s.seq()
 	}
-	w.blind, s.watchers.all[w] = s.watchers.sifted, true
+	w.blind = s.watchers.sifted
+	s.watchers.byPrefix[w.prefix] = append(s.watchers.byPrefix[w.prefix], w)
 	return w, nil
 }
 
@@ -164,9 +173,13 @@ func (w *Watcher) read(last uint64) error {
 
 // Close ends the subscription.
 func (w *Watcher) Close() {
-	w.sys.watchers.mu.Lock()
-	defer w.sys.watchers.mu.Unlock()
-	delete(w.sys.watchers.all, w)
+	ws := &w.sys.watchers
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	ws.byPrefix[w.prefix] = slices.DeleteFunc(ws.byPrefix[w.prefix], func(other *Watcher) bool { return other == w })
+	if len(ws.byPrefix[w.prefix]) == 0 {
+		delete(ws.byPrefix, w.prefix)
+	}
 }
 
 // Publish sends a live event to the clients that are connected now. It is not stored.
@@ -174,10 +187,7 @@ func (s *System) Publish(from Path, eventType string, data any) {
 	event := liveEvent{rpc.Event{Actor: string(from), Type: eventType, Data: mustMarshal(data)}, s.seq()}
 	s.watchers.mu.Lock()
 	defer s.watchers.mu.Unlock()
-	for w := range s.watchers.all {
-		if !strings.HasPrefix(event.Actor, w.prefix) {
-			continue
-		}
+	for _, w := range s.watchers.of(event.Actor) {
 		if len(w.live) >= maxLiveBacklog {
 			w.live = []liveEvent{{rpc.Event{Type: EventGap, Data: mustMarshal(nil)}, event.after}}
 		}
@@ -191,7 +201,7 @@ func (s *System) Publish(from Path, eventType string, data any) {
 func (ws *watchers) nudge() {
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
-	if len(ws.all) == 0 {
+	if len(ws.byPrefix) == 0 {
 		return
 	}
 	var events []persistence.Event
@@ -200,14 +210,8 @@ func (ws *watchers) nudge() {
 			events, ws.sifted = v.Events(ws.sifted+1, v.Seq), v.Seq
 		}
 	})
-	if len(events) == 0 {
-		return
-	}
-	for w := range ws.all {
-		for _, e := range events {
-			if !strings.HasPrefix(e.Actor, w.prefix) {
-				continue
-			}
+	for _, e := range events {
+		for _, w := range ws.of(e.Actor) {
 			if w.due = append(w.due, e.Seq); len(w.due) > maxDueBacklog {
 				w.blind, w.due = e.Seq, nil
 			}

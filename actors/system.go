@@ -72,8 +72,8 @@ func New(store *persistence.Store, opts Options) *System {
 	s := &System{opts: opts, store: store, supervisors: map[string]*actor.PID{}}
 	s.tracer = tracer{clock: opts.Clock, tallies: map[string]*Tally{}}
 	s.tasks.running = map[uint64]runningTask{}
-	s.watchers.all = map[*Watcher]bool{}
-	s.appender = appender{sys: s, nudged: newSignal(), written: map[string]bool{}}
+	s.watchers = watchers{store: store, byPrefix: map[string][]*Watcher{}}
+	s.appender = appender{sys: s, backlog: backlog{store: store, byFile: linesByFile{}}, nudged: newSignal(), written: map[string]bool{}}
 	return s
 }
 
