@@ -307,6 +307,7 @@ export interface Details {
   todos?: Todo[];
   denied?: boolean;
   session?: string;
+  outputs?: string[];
 }
 
 export interface DoctorFinding {
@@ -777,10 +778,27 @@ export interface MCPInfo {
   health: MCPHealth;
 }
 
+export interface MCPLent {
+  name: string;
+  command: string;
+  args?: string[];
+  env?: Record<string, string>;
+}
+
 export interface MCPList {
   servers: MCPInfo[];
   on_demand: boolean;
   problem?: string;
+}
+
+export interface MCPLoan {
+  session: string;
+  workspace: string;
+  servers: MCPLent[];
+}
+
+export interface MCPLoanState {
+  problems: string[];
 }
 
 export interface MCPName {
@@ -1104,6 +1122,7 @@ export interface NoteInfo {
   title: string;
   domain: string;
   tags: string[];
+  aliases?: string[];
   date?: string;
   status?: string;
   by?: string;
@@ -2131,6 +2150,7 @@ export interface Methods {
   "market.source": { params: MarketRequest; result: unknown };
   "mcp.add": { params: MCPPaste; result: MCPAdded };
   "mcp.enable": { params: MCPSwitch; result: Empty };
+  "mcp.lend": { params: MCPLoan; result: MCPLoanState };
   "mcp.list": { params: Empty; result: MCPList };
   "mcp.remove": { params: MCPName; result: Empty };
   "mcp.restart": { params: MCPName; result: Empty };

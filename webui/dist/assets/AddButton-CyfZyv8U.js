@@ -1,0 +1,1 @@
+import{jt as e,rt as t}from"./index-DMDzSpQy.js";var n=t();function r({label:t,...r}){return n.jsxs(`button`,{className:`button`,...r,children:[n.jsx(e,{}),t]})}export{r as t};

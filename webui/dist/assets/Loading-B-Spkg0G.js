@@ -1,1 +1,0 @@
-import{G as e,c as t,q as n}from"./index-BqhrCF7F.js";var r=n();function i({data:n,error:i}){return i||n?r.jsx(e,{error:i}):r.jsx(`div`,{className:`loading`,children:r.jsx(t,{})})}export{i as t};

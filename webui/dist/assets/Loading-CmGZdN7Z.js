@@ -1,0 +1,1 @@
+import{q as e,rt as t,s as n}from"./index-DMDzSpQy.js";var r=t();function i({data:t,error:i}){return i||t?r.jsx(e,{error:i}):r.jsx(`div`,{className:`loading`,children:r.jsx(n,{})})}export{i as t};

@@ -1,0 +1,1 @@
+import{rt as e}from"./index-DMDzSpQy.js";var t=e();function n({label:e,on:n,onChange:r}){return t.jsx(`button`,{type:`button`,className:`switch`,role:`switch`,"aria-label":e,"aria-checked":n,onClick:()=>r(!n)})}export{n as t};

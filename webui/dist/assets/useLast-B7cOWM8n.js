@@ -1,0 +1,1 @@
+import{Wt as e}from"./index-DMDzSpQy.js";var t=e();function n(e){let[n,r]=t.useState(e);return e!==void 0&&e!==n&&r(e),e??n}export{n as t};
