@@ -17,7 +17,7 @@ NODE_MODULES := $(APP)/node_modules/.package-lock.json
 # Each set of flags compiles every dependency again, so this machine gets two: this and -race.
 export CGO_ENABLED := 0
 
-.PHONY: build run install completions release web test test-go test-web test-install xvfb test-live chaos fuzz lint lint-go lint-web lint-generated ports bench bench-peers screenshots
+.PHONY: build run install completions release web test test-go test-web test-install xvfb test-live chaos fuzz soak lint lint-go lint-web lint-generated ports bench bench-peers screenshots
 
 # gRPC's tracing uses templates, for which the linker would keep every method: 9 MB.
 build:
