@@ -9,6 +9,10 @@ import (
 // forgetUnused removes the Forgettable actors that have had no mail since then.
 // It searches a view, so the committer is held up only for the removals.
 func (s *System) forgetUnused(since time.Time) error {
+	// An actor is built again from its files, so they must be whole.
+	if err := s.Flush(); err != nil {
+		return err
+	}
 	var unused []string
 	err := s.store.View(func(v persistence.View) {
 		for name, kind := range s.kinds {
@@ -27,7 +31,12 @@ func (s *System) forgetUnused(since time.Time) error {
 	}
 	return s.commit(func(tx txn) error {
 		for _, path := range unused {
-			if record := tx.Actor(path); record != nil && restsSince(record, since) && len(tx.Owned(path)) == 0 {
+			switch record := tx.Actor(path); {
+			case record == nil || !restsSince(record, since):
+			case record.LastMail == 0:
+				// An older Kalo kept no such time. Its dead letters may be fresh, so the week starts now.
+				record.LastMail = s.Now().Unix()
+			case len(tx.Owned(path)) == 0:
 				tx.remove(record)
 			}
 		}

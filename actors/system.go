@@ -129,7 +129,7 @@ func (s *System) trim(ctx context.Context) {
 		select {
 		case <-time.After(trimEvery):
 			since := s.Now().Add(-retention)
-			// Their only error is a closed store.
+			// They fail only on a closed store, or on a file that the appender reports.
 			_ = s.store.Trim(persistence.Retention{Since: since, EventBytes: maxEventBytes})
 			_ = s.forgetUnused(since)
 		case <-ctx.Done():

@@ -36,7 +36,7 @@ type Record struct {
 	Awaits map[string]uint64 `json:"awaits,omitempty"`
 	// Suspended means that the actor takes no mail. Set it with Tx.SetSuspended.
 	Suspended bool `json:"suspended,omitempty"`
-	// LastMail is when it was last sent a message, in Unix seconds.
+	// LastMail is when it was last sent a message, in Unix seconds, or zero if unknown.
 	LastMail int64 `json:"mailed,omitempty"`
 
 	Restarts int      `json:"restarts,omitempty"`
