@@ -2,7 +2,7 @@ package actors
 
 import "kalo/persistence"
 
-// txn pairs each write to the store with what must follow once it is durable.
+// txn pairs each write to the store with what must follow it.
 type txn struct {
 	*persistence.Tx
 	sys   *System

@@ -58,7 +58,8 @@ func (s *Store) Stage(change func(*Tx) error) error {
 func (s *Store) commitAll(tx *Tx) {
 	defer close(s.stopped)
 	overdue := time.NewTimer(syncDelay)
-	for overdue.Stop(); ; {
+	overdue.Stop()
+	for {
 		var first *request
 		select {
 		case first = <-s.requests:
@@ -68,13 +69,13 @@ func (s *Store) commitAll(tx *Tx) {
 			return
 		}
 		wasStaged := tx.staged
-		switch {
-		case !s.commitGroup(tx, first):
+		if !s.commitGroup(tx, first) {
 			return
-		case !tx.staged:
+		}
+		if !tx.staged {
 			overdue.Stop()
-		case !wasStaged:
-			overdue.Reset(syncDelay)
+		} else if !wasStaged {
+			overdue.Reset(syncDelay) // from the oldest staged change, so that later ones cannot put it off
 		}
 	}
 }
