@@ -87,7 +87,7 @@ func tune(x *Index, questions []question, decays []float32) (best tuning) {
 	return best
 }
 
-// With -v it prints the table in docs/memory.md.
+// With -v it prints the table in docs/performance.md.
 func TestRecallIsTunedOnOneHalfAndMeasuredOnTheOther(t *testing.T) {
 	texts, halves := labelled(t)
 	x := NewIndex(texts)
