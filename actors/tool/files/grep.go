@@ -16,6 +16,7 @@ import (
 	"unicode/utf8"
 
 	"kalo/actors/tool/files/linesearch"
+	"kalo/internal/clip"
 	"kalo/internal/toolspec"
 )
 
@@ -234,6 +235,6 @@ func excerpt(line []byte, around int) string {
 	for start < around && !utf8.RuneStart(line[start]) {
 		start++
 	}
-	part := cutBetweenCharacters(line[start:], maxMatchWidth)
+	part := clip.Head(line[start:], maxMatchWidth)
 	return fmt.Sprintf("%s [bytes %d-%d of %d]", part, start, start+len(part), len(line))
 }

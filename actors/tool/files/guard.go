@@ -43,7 +43,7 @@ func newGuard(secrets []string, unconfined bool) *guard {
 	}
 	g.secretFiles = sync.OnceValue(func() []fs.FileInfo {
 		irregular := func(info fs.FileInfo) bool { return !info.Mode().IsRegular() }
-		return append(slices.DeleteFunc(slices.Clone(g.existing), irregular), filesUnder(inside)...)
+		return append(slices.DeleteFunc(slices.Clone(g.existing), irregular), filesIn(inside)...)
 	})
 	return g
 }
@@ -75,18 +75,15 @@ func errSecret(name string) error {
 	return fmt.Errorf("%s holds Kalo's own secrets, which no tool may touch; go on without it", name)
 }
 
-func filesUnder(paths []string) []fs.FileInfo {
-	var files []fs.FileInfo
-	for _, path := range paths {
-		_ = filepath.WalkDir(path, func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() {
-				return nil //nolint:nilerr // a secret need not exist
-			}
-			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+// filesIn goes no deeper than keys and tokens lie, as a month of screen captures would slow every call.
+func filesIn(folders []string) (files []fs.FileInfo) {
+	for _, folder := range folders {
+		entries, _ := os.ReadDir(folder) // a secret need not exist
+		for _, entry := range entries {
+			if info, err := os.Stat(filepath.Join(folder, entry.Name())); err == nil && info.Mode().IsRegular() {
 				files = append(files, info)
 			}
-			return nil
-		})
+		}
 	}
 	return files
 }

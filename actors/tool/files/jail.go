@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"kalo/internal/fspath"
 	"kalo/internal/toolspec"
 )
 
@@ -73,10 +74,8 @@ func pathsOf(list func() []string) []string {
 
 func absolute(workspace, name string) string {
 	name = native(runtime.GOOS, name)
-	if name == "~" || strings.HasPrefix(name, "~/") {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, name[1:])
-		}
+	if expanded, err := fspath.Expand(name); err == nil {
+		name = expanded
 	}
 	if filepath.IsAbs(name) {
 		return filepath.Clean(name)

@@ -158,3 +158,17 @@ func TestWritingKeepsModesAndLinks(t *testing.T) {
 		t.Errorf("run.sh has mode %v and holds %q, among %q", info.Mode(), f.content("run.sh"), names)
 	}
 }
+
+func TestAReadDoesNotPayForEveryCaptureInASecretFolder(t *testing.T) {
+	f := setup(t, map[string]string{"a.txt": "text", "captures/day/0.jpg": ""})
+	f.Secret = func() []string { return []string{f.path("captures")} }
+	read := func() { f.expect("read_file", args{"path": "a.txt"}, "text") }
+	withOne := testing.AllocsPerRun(3, read)
+	for n := range 500 {
+		f.must(os.WriteFile(f.path(fmt.Sprintf("captures/day/%d.jpg", n)), nil, 0o600))
+	}
+	if withMany := testing.AllocsPerRun(3, read); withMany > withOne+100 {
+		t.Errorf("a read makes %v allocations, and made %v", withMany, withOne)
+	}
+	f.expect("read_file", args{"path": "captures/day/7.jpg"}, "error: "+errSecret("captures/day/7.jpg").Error())
+}

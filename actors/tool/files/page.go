@@ -10,6 +10,8 @@ import (
 	"io"
 	"sync"
 	"unicode/utf8"
+
+	"kalo/internal/clip"
 )
 
 const defaultLines = 2000
@@ -46,7 +48,7 @@ func page(ctx context.Context, text io.Reader, args readArgs) (string, error) {
 	footer := ""
 	switch {
 	case lines == 0:
-		size = len(cutBetweenCharacters(window, maxResult))
+		size = len(clip.Head(window, maxResult))
 		footer = fmt.Sprintf("\n[Line %d is cut after byte %d. For more, use offset=%d skip=%d.]", first, args.Skip+size, first, args.Skip+size)
 	case size < len(window):
 		footer = fmt.Sprintf("\n[Lines %d-%d. For more, use offset=%d.]", first, first+lines-1, first+lines)
@@ -103,16 +105,4 @@ func skipInLine(ctx context.Context, r *bufio.Reader, n int) error {
 		n -= len(part)
 	}
 	return ctx.Err()
-}
-
-// cutBetweenCharacters returns at most limit bytes from the start of text.
-func cutBetweenCharacters(text []byte, limit int) []byte {
-	if len(text) <= limit {
-		return text
-	}
-	end := limit
-	for end > max(0, limit-utf8.UTFMax) && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return text[:end]
 }
