@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"kalo/internal/stamp"
 )
 
 const (
@@ -16,9 +18,6 @@ const (
 	maxFound = 2048
 	// maxDepth reaches <bucket>/subagent/<parent>, and ends any loop of links.
 	maxDepth = 3
-	// clockGrain is the coarsest step of a file system's clock: a folder that changed
-	// more recently may change again without showing it.
-	clockGrain = 2 * time.Second
 )
 
 // Find returns the file of the session, or subagent, with this id.
@@ -100,7 +99,7 @@ func (f *folder) refresh() error {
 	if err != nil || info.ModTime().Equal(f.changed) {
 		return err
 	}
-	settled := time.Since(info.ModTime()) > clockGrain
+	settled := stamp.Settled(info)
 	entries, err := readDir(f.path)
 	if err != nil {
 		return err

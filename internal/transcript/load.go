@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"kalo/internal/fault"
+	"kalo/internal/stamp"
 )
 
 const (
@@ -61,7 +62,7 @@ func (r *reader) load(file string, pending [][]byte) (log *Log, size int64, err 
 }
 
 func (r *reader) catchUp(file string) error {
-	if info, err := os.Stat(file); err == nil && unchanged(r.seen, info) {
+	if info, err := os.Stat(file); err == nil && stamp.Same(r.seen, info) {
 		return nil
 	}
 	f, err := os.Open(file)
@@ -118,10 +119,6 @@ func (r *reader) onlyGrew(f *os.File, info fs.FileInfo) bool {
 func (r *reader) reset() {
 	r.tree, r.stored = tree{index: &index{}}, cursor{}
 	r.seen, r.offset, r.seal, r.tail = nil, 0, nil, nil
-}
-
-func unchanged(before, now fs.FileInfo) bool {
-	return before != nil && before.Size() == now.Size() && before.ModTime().Equal(now.ModTime()) && os.SameFile(before, now)
 }
 
 // readerCache keeps the readers of recently used files.
