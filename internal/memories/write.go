@@ -65,11 +65,14 @@ func (d MemoryDraft) Clean() (MemoryDraft, error) {
 		return d, fault.Invalid.Errorf("a memory needs a title and content")
 	case utf8.RuneCountInString(d.Title) > maxTitle || len(d.Tags) > maxTags || len(all) > maxContentBytes:
 		return d, fault.TooLarge.Errorf("a memory may have %d characters of title, %d tags and %d KB in all; keep long text as a note", maxTitle, maxTags, maxContentBytes>>10)
-	case !utf8.ValidString(d.Title) || !utf8.ValidString(d.Content) || !utf8.ValidString(all) || strings.ContainsRune(all, 0):
+	case slices.ContainsFunc(append([]string{d.Title, d.Content}, d.Tags...), isGarbled):
 		return d, fault.Invalid.Errorf("a memory must be UTF-8 text, with no NUL")
 	}
 	return d, checkSlug(d.Slug)
 }
+
+// isGarbled is for each part alone, as two broken ones can join into a sound character.
+func isGarbled(text string) bool { return !utf8.ValidString(text) || strings.ContainsRune(text, 0) }
 
 func checkSlug(slug string) error {
 	if slug == "" || slug[0] == '.' || len(slug) > 245 || !filepath.IsLocal(slug+".md") || strings.EqualFold(slug, "README") ||
