@@ -3,9 +3,6 @@
 package e2e
 
 import (
-	"encoding/json"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -32,16 +29,10 @@ func buildWithoutEvolver(t *testing.T) string {
 		replace[file] = filepath.Join(dir, name)
 		harness.WriteFile(t, replace[file], itsLines.ReplaceAllString(harness.ReadFile(t, file), ""))
 	}
-	text, err := json.Marshal(map[string]any{"Replace": replace})
+	overlay, err := harness.Overlay(dir, replace)
 	check(t, err)
-	overlay, program := filepath.Join(dir, "overlay.json"), filepath.Join(dir, "kalo")
-	harness.WriteFile(t, overlay, string(text))
-
-	build := exec.CommandContext(t.Context(), "go", "build", "-overlay="+overlay, "-buildvcs=false", "-tags=grpcnotrace", "-ldflags=-s -w", "-o", program, "kalo/cmd/kalo")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
+	program := filepath.Join(dir, "kalo")
+	check(t, harness.Build(program, overlay))
 	return program
 }
 

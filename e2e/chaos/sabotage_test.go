@@ -3,7 +3,6 @@
 package chaos
 
 import (
-	"encoding/json"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -23,20 +22,17 @@ func sabotage(t *testing.T, file, old, with string) string {
 		t.Fatalf("%s no longer has %q once; update this test", file, old)
 	}
 	dir := t.TempDir()
-	broken, overlay := filepath.Join(dir, "broken.go"), filepath.Join(dir, "overlay.json")
+	broken := filepath.Join(dir, "broken.go")
 	harness.WriteFile(t, broken, strings.Replace(source, old, with, 1))
-	replacements, err := json.Marshal(map[string]map[string]string{"Replace": {path: broken}})
+	overlay, err := harness.Overlay(dir, map[string]string{path: broken})
 	check(t, err)
-	harness.WriteFile(t, overlay, string(replacements))
-	return "-overlay=" + overlay
+	return overlay
 }
 
 func TestARemovedDedupIsCaught(t *testing.T) {
 	overlay := sabotage(t, "actors/send.go", "_, repeat = v.Seen(", "_, _ = v.Seen(")
 	program := filepath.Join(t.TempDir(), "kalo")
-	if out, err := exec.CommandContext(t.Context(), "go", "build", overlay, "-tags=grpcnotrace", "-ldflags=-s -w", "-o", program, "kalo/cmd/kalo").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
+	check(t, harness.Build(program, overlay))
 	if v := judge(newCampaign(t, program).run(10)); !v.broke(doubled) {
 		t.Errorf("the checker found only %q", v.Violations)
 	}

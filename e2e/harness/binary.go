@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -52,6 +53,14 @@ func Build(to string, flags ...string) error {
 		return err
 	}
 	return dependOnSources()
+}
+
+// Overlay returns the flag that has go compile each file as the one that it maps
+// to, or without it if that is "". It keeps its list in dir.
+func Overlay(dir string, replace map[string]string) (flag string, err error) {
+	list, _ := json.Marshal(map[string]any{"Replace": replace}) // they are all strings
+	file := filepath.Join(dir, "overlay.json")
+	return "-overlay=" + file, os.WriteFile(file, list, 0o600)
 }
 
 // dependOnSources reads the program's folders. go test cannot see what a child

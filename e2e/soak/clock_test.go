@@ -4,7 +4,6 @@ package soak
 
 import (
 	"encoding/binary"
-	"encoding/json"
 	"io"
 	"io/fs"
 	"os"
@@ -42,12 +41,16 @@ func build(name string, extras ...string) (program string, err error) {
 	for _, file := range append(extras, "clock.go", "clock.s") {
 		added[filepath.Join(here, "../../cmd/kalo", "soak_"+file)] = filepath.Join(here, "testdata", file)
 	}
-	overlay, _ := json.Marshal(map[string]any{"Replace": added}) // they are all strings
-	program = filepath.Join(builds, name)
-	if err := os.WriteFile(program+".json", overlay, 0o600); err != nil {
+	dir, err := os.MkdirTemp(builds, name)
+	if err != nil {
 		return "", err
 	}
-	return program, harness.Build(program, "-overlay="+program+".json", "-ldflags=-s -w -checklinkname=0")
+	overlay, err := harness.Overlay(dir, added)
+	if err != nil {
+		return "", err
+	}
+	program = filepath.Join(builds, name)
+	return program, harness.Build(program, overlay, "-ldflags=-s -w -checklinkname=0")
 }
 
 // clock is the time as one installation's processes see it. It runs as the real one does, and jumps.
