@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"kalo/internal/fspath"
 )
 
 // guard keeps Kalo's secrets and the user's credentials from one call.
@@ -60,10 +62,7 @@ func (g *guard) admit(p *place) error {
 
 // withholds is admit for the files of a walk, whose paths hold no links.
 func (g *guard) withholds(path string) bool {
-	return !g.unconfined && isCredential(path) || slices.ContainsFunc(g.secrets, func(secret string) bool {
-		return len(path) >= len(secret) && strings.EqualFold(path[:len(secret)], secret) &&
-			(len(path) == len(secret) || os.IsPathSeparator(path[len(secret)]))
-	})
+	return !g.unconfined && isCredential(path) || slices.ContainsFunc(g.secrets, func(secret string) bool { return fspath.Covers(secret, path) })
 }
 
 // isSecretFile knows a secret by what it is, so no hard link disguises it.
